@@ -1,0 +1,93 @@
+"""A BERT encoder that also reads each piece's shape: letter case, spacing and inline code."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+
+@dataclass(frozen=True)
+class EncoderConfig:
+    vocabulary: int
+    shapes: int
+    positions: int
+    width: int
+    inner: int
+    heads: int
+    layers: int
+    epsilon: float = 1e-12
+
+
+class Dropout(nn.Dropout):
+    """Draws one random byte for each value, which on a CPU is several times faster."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.training:
+            return x
+        cut = round(self.p * 256)
+        words = torch.empty(x.numel() // 8 + 1, dtype=torch.int64, device=x.device)
+        noise = words.random_(-(2**63), None).view(torch.uint8)[: x.numel()].view(x.shape)
+        return x * ((noise >= cut).to(x.dtype) * (256 / (256 - cut)))
+
+
+class SelfAttention(nn.Module):
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads, self.scale = heads, (width / heads) ** -0.5
+        self.qkv = nn.Linear(width, 3 * width)
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        """x: [batch, pieces, width]; mask: [batch, 1, 1 or pieces, pieces], true where seen."""
+        q, k, v = self.qkv(x).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4).unbind(0)
+        # Written out, since PyTorch's fused CPU kernel trains five times slower at these lengths.
+        scores = (q @ k.transpose(2, 3) * self.scale).masked_fill(~mask, -1e4)
+        out: Tensor = (scores.softmax(-1) @ v).transpose(1, 2).flatten(2)
+        return out
+
+
+class Layer(nn.Module):
+    def __init__(self, width: int, inner: int, heads: int, epsilon: float = 1e-5) -> None:
+        super().__init__()
+        self.attention: nn.Module = SelfAttention(width, heads)
+        self.mix = nn.Linear(width, width)
+        self.mix_norm = nn.LayerNorm(width, epsilon)
+        self.up = nn.Linear(width, inner)
+        self.down = nn.Linear(inner, width)
+        self.down_norm = nn.LayerNorm(width, epsilon)
+        self.dropout = Dropout(0.1)
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        x = self.mix_norm(x + self.dropout(self.mix(self.attention(x, mask))))
+        out: Tensor = self.down_norm(x + self.dropout(self.down(F.gelu(self.up(x)))))
+        return out
+
+
+class Encoder(nn.Module):
+    """Devlin et al. 2019, https://arxiv.org/abs/1810.04805. Id 0 is padding."""
+
+    def __init__(self, config: EncoderConfig) -> None:
+        super().__init__()
+        self.width = config.width
+        self.pieces = nn.Embedding(config.vocabulary, config.width, sparse=True)
+        self.positions = nn.Embedding(config.positions, config.width)
+        self.shapes = nn.Embedding(config.shapes, config.width)
+        self.norm = nn.LayerNorm(config.width, config.epsilon)
+        self.dropout = Dropout(0.1)
+        self.layers = nn.ModuleList(
+            Layer(config.width, config.inner, config.heads, config.epsilon)
+            for _ in range(config.layers)
+        )
+        for table in (self.pieces, self.positions):
+            nn.init.normal_(table.weight, std=0.02)
+        # Zero, so that a pretrained encoder starts as it was published.
+        nn.init.zeros_(self.shapes.weight)
+
+    def forward(self, ids: Tensor, shapes: Tensor) -> Tensor:
+        """ids, shapes: [batch, pieces]. Returns [batch, pieces, width]."""
+        places = self.positions(torch.arange(ids.shape[1], device=ids.device))
+        x: Tensor = self.dropout(self.norm(self.pieces(ids) + self.shapes(shapes) + places))
+        mask = (ids != 0)[:, None, None, :]
+        for layer in self.layers:
+            x = layer(x, mask)
+        return x
