@@ -1,0 +1,185 @@
+import { randomUUID } from 'node:crypto';
+import { accessSync, constants, existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import Database from 'libsql';
+import { codeOf, InputError, messageOf, ServiceError } from '#shared/errors';
+import { LEDGER_FORMAT, MIGRATIONS } from './schema.ts';
+
+type Parameter = string | number | null;
+
+export class LedgerBusy extends InputError {}
+
+/** The SQLite file that holds everything. Many may read it while one loader writes. */
+export class Ledger {
+  readonly #statements = new Map<string, Database.Statement>();
+  #open = true;
+
+  /** Creates or migrates it. The lock is the operating system's, so a killed loader leaves none behind. */
+  static write(folder: string): Ledger {
+    let lock: Database.Database | undefined;
+    try {
+      mkdirSync(folder, { recursive: true });
+      accessSync(folder, constants.W_OK);
+      lock = new Database(join(folder, 'loader.lock'));
+      lock.exec('PRAGMA busy_timeout = 0; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
+    } catch (error) {
+      lock?.close();
+      if (codeOf(error) === 'SQLITE_BUSY') throw new LedgerBusy(`another loader is already using ${folder}`);
+      throw new InputError(`cannot keep data in ${folder}: ${messageOf(error)}`);
+    }
+    const ledger = new Ledger(folder, lock);
+    return ledger.#orClose(() => {
+      const format = ledger.#format();
+      ledger.db.exec(
+        'PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864',
+      );
+      if (format === LEDGER_FORMAT) return;
+      ledger.transaction(() => {
+        for (const step of MIGRATIONS.slice(format)) ledger.db.exec(step);
+        ledger.db.exec(`PRAGMA user_version = ${LEDGER_FORMAT}`);
+        if (format === 0) ledger.setMeta('id', randomUUID());
+      });
+    });
+  }
+
+  static read(folder: string): Ledger {
+    if (!existsSync(join(folder, 'ledger.db')))
+      throw new InputError(
+        `there is no graph in ${folder} yet: run \`skg ingest\` first, or name the folder with --data`,
+      );
+    const ledger = new Ledger(folder);
+    return ledger.#orClose(() => {
+      if (ledger.#format() < LEDGER_FORMAT) Ledger.write(folder).close();
+      ledger.db.exec('PRAGMA query_only = ON; PRAGMA mmap_size = 1073741824');
+    });
+  }
+
+  private readonly db: Database.Database;
+
+  private constructor(
+    readonly folder: string,
+    private readonly lock?: Database.Database,
+  ) {
+    this.db = new Database(join(folder, 'ledger.db'));
+    this.db.exec('PRAGMA busy_timeout = 30000');
+  }
+
+  #orClose(prepare: () => void): this {
+    try {
+      prepare();
+      return this;
+    } catch (error) {
+      this.close();
+      if (!/SQLITE_(NOTADB|CORRUPT)/.test(codeOf(error))) throw error;
+      throw new InputError(`the ledger in ${this.folder} is damaged (${messageOf(error)}): restore it from a backup`);
+    }
+  }
+
+  #format(): number {
+    const format = this.value<number>('PRAGMA user_version')!;
+    if (format > LEDGER_FORMAT)
+      throw new InputError(
+        `the ledger in ${this.folder} has format ${format}, and this skg reads up to format ${LEDGER_FORMAT}: upgrade skg`,
+      );
+    return format;
+  }
+
+  get id(): string {
+    return this.meta<string>('id')!;
+  }
+
+  /** The number of the last published diff. */
+  get diff(): number {
+    return this.meta<number>('diff') ?? 0;
+  }
+
+  meta<T>(key: string): T | undefined {
+    const value = this.value<string>('SELECT value FROM meta WHERE key = ?', key);
+    return value === undefined ? undefined : (JSON.parse(value) as T);
+  }
+
+  setMeta(key: string, value: unknown): void {
+    this.run('INSERT OR REPLACE INTO meta VALUES (?, ?)', key, JSON.stringify(value));
+  }
+
+  #prepare(sql: string, reads: boolean): Database.Statement {
+    let statement = this.#statements.get(sql);
+    if (!statement) {
+      statement = this.db.prepare(sql);
+      if (reads) statement.raw(true);
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  run(sql: string, ...parameters: Parameter[]): number {
+    return this.#prepare(sql, false).run(parameters).changes;
+  }
+
+  value<T>(sql: string, ...parameters: Parameter[]): T | undefined {
+    return (this.#prepare(sql, true).all(parameters) as T[][])[0]?.[0];
+  }
+
+  /** `sql` selects one JSON value a row, as `row`. One JSON text crosses the driver many times faster than rows do. */
+  all<T>(sql: string, ...parameters: Parameter[]): T[] {
+    return JSON.parse(
+      this.value<string>(`SELECT '[' || coalesce(group_concat(row), '') || ']' FROM (${sql})`, ...parameters)!,
+    ) as T[];
+  }
+
+  /** Like `all`, in pages. `sql` takes the last key first, and each row starts with its key. */
+  *pages<T extends [Parameter, ...unknown[]]>(sql: string, first: T[0], ...parameters: Parameter[]): Generator<T[]> {
+    for (
+      let page = this.all<T>(sql, first, ...parameters);
+      page.length > 0;
+      page = this.all<T>(sql, page.at(-1)![0], ...parameters)
+    )
+      yield page;
+  }
+
+  /** Runs `sql` over rows that it reads from `json_each(?1)`. */
+  each(sql: string, rows: unknown[], ...parameters: Parameter[]): void {
+    for (let at = 0; at < rows.length; at += 5000)
+      this.run(sql, JSON.stringify(rows.slice(at, at + 5000)), ...parameters);
+  }
+
+  /** All of `work` is stored, or none of it. */
+  transaction<T>(work: () => T): T {
+    try {
+      this.db.exec('BEGIN IMMEDIATE');
+      const result = work();
+      this.db.exec('COMMIT');
+      return result;
+    } catch (error) {
+      if (this.db.inTransaction) this.db.exec('ROLLBACK');
+      if (!/^SQLITE_(FULL|IOERR)/.test(codeOf(error))) throw error;
+      throw new ServiceError(
+        `cannot write the ledger in ${this.folder}: ${messageOf(error)}. What was stored before is safe: free some space and run again`,
+      );
+    }
+  }
+
+  /** Everything that `work` reads is of one moment, whatever a loader writes meanwhile. */
+  async consistently<T>(work: () => Promise<T>): Promise<T> {
+    this.db.exec('BEGIN');
+    try {
+      return await work();
+    } finally {
+      this.db.exec('ROLLBACK');
+    }
+  }
+
+  close(): void {
+    if (!this.#open) return;
+    this.#open = false;
+    try {
+      // Prepared statements keep the file open until they are collected, so SQLite would not do this itself.
+      if (this.lock) this.db.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+    } catch {
+      // The log stays, and the next opener applies it.
+    } finally {
+      this.db.close();
+      this.lock?.close();
+    }
+  }
+}
