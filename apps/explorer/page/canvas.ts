@@ -1,0 +1,138 @@
+import { MultiDirectedGraph } from 'graphology';
+import forceAtlas2 from 'graphology-layout-forceatlas2';
+import Sigma from 'sigma';
+import type { NodeLabelDrawingFunction } from 'sigma/rendering';
+import type { Neighbourhood } from '#shared/graph';
+import { TYPE_COLOURS } from '#shared/ontology';
+
+const THEMES = {
+  light: { ink: '#1b2330', ground: '#f7f8fa', edge: '#d3d8e0', lit: '#7f8b9c', faded: '#e3e6ec' },
+  dark: { ink: '#e4e9f0', ground: '#11151b', edge: '#303a48', lit: '#8492a6', faded: '#252d38' },
+};
+const ITERATIONS = 300;
+/** The layout settles in slices this long, between frames, so the page never stalls. */
+const SLICE_MS = 8;
+const GOLDEN_ANGLE = 2.399963;
+
+/** The WebGL drawing of a view. */
+export class Canvas {
+  readonly #graph = new MultiDirectedGraph();
+  readonly #sigma: Sigma;
+  #theme = THEMES.light;
+  #selected: string | undefined;
+  #hovered: string | undefined;
+  #frame = 0;
+
+  constructor(
+    private readonly container: HTMLElement,
+    onClick: (id: string) => void,
+  ) {
+    const graph = this.#graph;
+    const label: NodeLabelDrawingFunction = (context, { x, y, size, label, highlighted }) => {
+      if (!label) return;
+      Object.assign(context, {
+        font: `${highlighted ? '700 14' : '500 12'}px system-ui, sans-serif`,
+        textAlign: 'center',
+        lineWidth: 4,
+        lineJoin: 'round',
+        strokeStyle: this.#theme.ground,
+        fillStyle: this.#theme.ink,
+      });
+      context.strokeText(label, x, y + size + 13);
+      context.fillText(label, x, y + size + 13);
+    };
+    this.#sigma = new Sigma(graph, container, {
+      allowInvalidContainer: true,
+      stagePadding: 50,
+      labelDensity: 1.4,
+      labelGridCellSize: 70,
+      labelRenderedSizeThreshold: 0,
+      minEdgeThickness: 1,
+      defaultDrawNodeLabel: label,
+      defaultDrawNodeHover: label,
+      nodeReducer: (id, node) => {
+        const aside = this.#hovered && id !== this.#hovered && !graph.areNeighbors(id, this.#hovered);
+        return aside
+          ? { ...node, color: this.#theme.faded, label: '' }
+          : { ...node, highlighted: id === this.#selected };
+      },
+      edgeReducer: (id, edge) => {
+        const focus = this.#hovered ?? this.#selected;
+        return { ...edge, color: focus && graph.hasExtremity(id, focus) ? this.#theme.lit : this.#theme.edge };
+      },
+    });
+    const hover = (id?: string): void => {
+      this.#hovered = id;
+      container.style.cursor = id ? 'pointer' : '';
+      this.#sigma.refresh();
+    };
+    this.#sigma
+      .on('clickNode', ({ node }) => onClick(node))
+      .on('enterNode', ({ node }) => hover(node))
+      .on('leaveNode', () => hover());
+  }
+
+  setTheme(name: keyof typeof THEMES): void {
+    this.#theme = THEMES[name];
+    this.#sigma.refresh();
+  }
+
+  /** Entities that were shown already keep their places, and new ones start beside a neighbour. */
+  show({ entities, edges }: Neighbourhood, selected: string | undefined): void {
+    const places = new Map(this.#graph.mapNodes((id, { x, y }) => [id, { x, y }]));
+    const next = new MultiDirectedGraph();
+    const scale = Math.min(1, (120 / entities.length) ** 0.4);
+    entities.forEach(({ id, name, type, posts }, at) => {
+      const tie = edges.find(({ from, to }) => (from === id && places.has(to)) || (to === id && places.has(from)));
+      const centre = (tie && (places.get(tie.from) ?? places.get(tie.to))) ?? { x: 0, y: 0 };
+      const radius = 10 * Math.sqrt(at + 1);
+      const place = places.get(id) ?? {
+        x: centre.x + radius * Math.cos(at * GOLDEN_ANGLE),
+        y: centre.y + radius * Math.sin(at * GOLDEN_ANGLE),
+      };
+      next.addNode(id, {
+        ...place,
+        label: name,
+        color: TYPE_COLOURS[type],
+        size: scale * (4 + 1.3 * Math.log10(posts + 1) ** 1.8),
+        forceLabel: entities.length <= 40,
+      });
+    });
+    for (const { from, type, to, support } of edges.filter(
+      (edge) => next.hasNode(edge.from) && next.hasNode(edge.to),
+    )) {
+      next.addEdge(from, to, {
+        type: type === 'USES' || type === 'INCLUDES' ? 'arrow' : 'line',
+        size: scale * (1 + Math.log10(support)),
+      });
+    }
+    [this.#selected, this.#hovered] = [selected, undefined];
+    this.#graph.clear();
+    this.#graph.import(next);
+    this.#sigma.getCamera().setState({ x: 0.5, y: 0.5, ratio: 1 });
+    this.#settle();
+  }
+
+  #settle(): void {
+    const settings = {
+      strongGravityMode: true,
+      gravity: 0.08,
+      scalingRatio: 20,
+      slowDown: 4,
+      barnesHutOptimize: this.#graph.order > 300,
+      barnesHutTheta: 1,
+    };
+    let [left, iterations] = [this.#graph.order > 0 ? ITERATIONS : 0, 1];
+    const step = (): void => {
+      this.container.dataset.settled = String(left <= 0);
+      if (left <= 0) return;
+      const started = performance.now();
+      forceAtlas2.assign(this.#graph, { iterations, settings });
+      left -= iterations;
+      iterations = Math.max(1, Math.min(20, Math.floor((iterations * SLICE_MS) / (performance.now() - started + 0.1))));
+      this.#frame = requestAnimationFrame(step);
+    };
+    cancelAnimationFrame(this.#frame);
+    step();
+  }
+}
