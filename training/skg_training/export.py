@@ -22,7 +22,8 @@ class Traced(nn.Module):
         return self.graph.run(self.network, *inputs)
 
 
-def trace(network: Network, graph: Graph) -> onnx.ModelProto:
+def trace(network: Network, graph: Graph, fold: bool = False) -> onnx.ModelProto:
+    """`fold` lets the exporter fold weights into new constants, as it does by default."""
     axes = [
         dict.fromkeys(range(free), torch.export.Dim.DYNAMIC) for _, free in graph.inputs.values()
     ]
@@ -33,7 +34,7 @@ def trace(network: Network, graph: Graph) -> onnx.ModelProto:
         output_names=graph.outputs,
         dynamic_shapes=(tuple(axes),),
         opset_version=20,
-        optimize=False,
+        optimize=fold,
         verbose=False,
     )
     assert program is not None

@@ -72,7 +72,6 @@ RETURN type, names[0..8] AS names, strongest ORDER BY strongest DESC, type`,
 }
 
 const BOTH_MENTIONED = `${TWO}\nMATCH (a)<-[m:MENTIONS]-(p:Post)-[n:MENTIONS]->(b)`;
-const ARRIVED = `MATCH (n:Entity)-[r:${STATED}]->(o:Entity)`;
 
 export const COOKBOOK: Record<string, Recipe> = {
   about: recipe('about $name', 'What a name means, in each of its meanings', ['name'], {
@@ -163,7 +162,7 @@ RETURN path, edges, weakest`,
     scene: `${TWO}\nMATCH p = allShortestPaths((a)-[:${STATED}*..5]-(b))\nRETURN p LIMIT 5`,
   },
   new: recipe('new last night', 'The edges that the last publish added', [], {
-    match: `MATCH (s:SkgState)\n${ARRIVED}\nWHERE r.addedAt = s.published`,
+    match: `MATCH (s:SkgState)\nWITH s.published AS last LIMIT 1\nMATCH (n)-[r:${STATED} {addedAt: last}]->(o)`,
     columns: 'n.name AS source, type(r) AS relation, o.name AS target, r.support AS support, r.evidence[0] AS quote',
     order: 'support DESC, source, relation, target',
     draw: 'n, r, o',

@@ -81,12 +81,9 @@ function describe(terms: Terms, wikis: Wiki[]): Map<Term, Wiki & { fit: number }
 function bestSpelling(term: Term, wiki: Wiki | undefined): string {
   const official = term.names.filter(({ text }) => text === wiki?.subject?.text);
   if (official.reduce((sum, { posts }) => sum + posts, 0) >= WIKI_SPELLING_SHARE * term.posts) return official[0]!.text;
-  const hasty = (text: string): boolean => term.type !== 'API' && text === text.toLowerCase();
-  return ranked(
-    term.names,
-    ({ text }) => text,
-    ({ text, posts }) => posts * (hasty(text) ? LOWER_CASE_WEIGHT : 1),
-  )[0]![0];
+  const care = (text: string): number =>
+    term.type !== 'API' && text === text.toLowerCase() ? LOWER_CASE_WEIGHT : text === text.toUpperCase() ? 0.99 : 1;
+  return ranked(term.names, ({ text }) => text, ({ text, posts }) => posts * care(text))[0]![0];
 }
 
 function entityOf(

@@ -1,4 +1,4 @@
-import { GrafeoDB } from '@grafeo-db/js';
+import grafeo from '@grafeo-db/js';
 import { messageOf } from '#shared/errors';
 import type { Query, Rows } from '../query.ts';
 
@@ -18,7 +18,7 @@ function plain(value: unknown): unknown {
   );
 }
 
-const graph = GrafeoDB.openReadOnly(process.argv[2]!);
+const graph = grafeo.GrafeoDB.openReadOnly(process.argv[2]!);
 process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
 process.on('message', ({ cypher, parameters }: Query) =>
   graph.executeCypher(cypher, parameters).then(

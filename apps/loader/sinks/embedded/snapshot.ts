@@ -25,7 +25,7 @@ const GRACE_MS = 60_000;
 const INDEXES = ['(n:Entity) ON (n.id)', '(n:Entity) ON (n.name)', '(n:Alias) ON (n.key)'];
 
 async function build(ledger: Ledger, file: string): Promise<void> {
-  const { GrafeoDB } = await import('@grafeo-db/js');
+  const { GrafeoDB } = (await import('@grafeo-db/js')).default;
   const graph = GrafeoDB.create();
   const entities = new Map<string, number>();
   try {
