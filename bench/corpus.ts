@@ -40,7 +40,10 @@ export async function readRecords<T>(path: string): Promise<T[]> {
 /** `count` posts, evenly spread over the threads that nothing was trained or tuned on. */
 export async function heldOutPosts(count: number): Promise<RawPost[]> {
   const posts = (await readRecords<RawPost>(POSTS)).filter((post) => splitOf(threadOf(post)) === 'held out');
-  return Array.from({ length: Math.min(count, posts.length) }, (_, at) => posts[Math.floor(at * Math.max(1, posts.length / count))]!);
+  return Array.from(
+    { length: Math.min(count, posts.length) },
+    (_, at) => posts[Math.floor(at * Math.max(1, posts.length / count))]!,
+  );
 }
 
 /** Writes JSON Lines under runs/, and returns the path. */

@@ -11,7 +11,9 @@ const SLACK = 0.3;
 const dev = join(DATA, 'labelled/dev.jsonl');
 
 if (existsSync(dev)) {
-  const [, ...stated] = /^\| dev \| ([\d.]+) \| ([\d.]+) /m.exec(readFileSync(join(SHIPPED_MODEL, 'README.md'), 'utf8'))!;
+  const [, ...stated] = /^\| dev \| ([\d.]+) \| ([\d.]+) /m.exec(
+    readFileSync(join(SHIPPED_MODEL, 'README.md'), 'utf8'),
+  )!;
   const { entities, relations } = JSON.parse((await skg(['evaluate', dev, '--json'])).out);
   const measured = [entities.strict.f1, relations.strict.f1];
   console.log(`Strict F1 on dev: ${measured.join(' / ')}; the model card says ${stated.join(' / ')}`);

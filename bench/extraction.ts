@@ -12,7 +12,10 @@ import { type Finished, launch, MAIN, median, report, scratch, skg, timed } from
 
 const [SMALL, LARGE, BASELINE_SENTENCES] = [200, 8000, 1500];
 
-const sentencesIn = (posts: RawPost[]) => posts.flatMap(({ type, title, body }) => sentencesOf({ kind: type, title, body })).filter((sentence) => !isPasted(sentence));
+const sentencesIn = (posts: RawPost[]) =>
+  posts
+    .flatMap(({ type, title, body }) => sentencesOf({ kind: type, title, body }))
+    .filter((sentence) => !isPasted(sentence));
 
 /** The baselines get token ids, spans and pairs ready made, so they pay for the network alone. */
 async function baselines(posts: RawPost[]): Promise<Record<string, number>> {
@@ -21,10 +24,21 @@ async function baselines(posts: RawPost[]): Promise<Record<string, number>> {
   const labels = await model.predict(sentences);
   const makeExample = EXAMPLE_MAKERS['scl-skg'](model.description, Infinity);
   const examples = sentences.flatMap((sentence, at) =>
-    model.windowsOf(sentence).map((window) => ({ ids: window.ids, shapes: window.shapes, ...makeExample(window, labelWindow(window, { ...sentence, ...labels[at]! }, model.description), seeded(1)) })),
+    model
+      .windowsOf(sentence)
+      .map((window) => ({
+        ids: window.ids,
+        shapes: window.shapes,
+        ...makeExample(window, labelWindow(window, { ...sentence, ...labels[at]! }, model.description), seeded(1)),
+      })),
   );
   await model.close();
-  const { out } = await launch(await pythonWith('bench/requirements.txt'), ['bench/baselines.py', SHIPPED_MODEL, writeRecords('baseline.jsonl', examples), scratch()]).done;
+  const { out } = await launch(await pythonWith('bench/requirements.txt'), [
+    'bench/baselines.py',
+    SHIPPED_MODEL,
+    writeRecords('baseline.jsonl', examples),
+    scratch(),
+  ]).done;
   return JSON.parse(out.trim().split('\n').at(-1)!);
 }
 
@@ -32,7 +46,11 @@ async function baselines(posts: RawPost[]): Promise<Record<string, number>> {
 export async function distributed(files: string[], { env }: Services, data = scratch()): Promise<Finished> {
   const queue = ['--redis', env.SKG_REDIS, '--queue-prefix', `bench${Date.now()}`];
   const started = performance.now();
-  const stages = [['worker', '--threads', '1'], ['worker', '--threads', '1'], ['load', '--data', data, '--neo4j', env.SKG_NEO4J]].map((args) => launch(process.execPath, [MAIN, ...args, ...queue]));
+  const stages = [
+    ['worker', '--threads', '1'],
+    ['worker', '--threads', '1'],
+    ['load', '--data', data, '--neo4j', env.SKG_NEO4J],
+  ].map((args) => launch(process.execPath, [MAIN, ...args, ...queue]));
   const { out } = await skg(['crawl', ...files, '--json', ...queue]).finally(() => stages.map((stage) => stage.stop()));
   const seconds = (performance.now() - started) / 1000;
   const [worker] = await Promise.all(stages.map(({ done }) => done));
@@ -42,8 +60,16 @@ export async function distributed(files: string[], { env }: Services, data = scr
 export async function extraction(): Promise<void> {
   const [small, large] = [await heldOutPosts(SMALL), await heldOutPosts(LARGE)];
   const others = await baselines(large);
-  const stock = Math.max(...Object.entries(others).flatMap(([name, rate]) => (name.startsWith('our weights') ? [rate] : [])));
-  const row = (name: string, rate: number, megabytes?: number): unknown[] => [name, rate, rate / others['CARE as published']!, rate / stock, megabytes];
+  const stock = Math.max(
+    ...Object.entries(others).flatMap(([name, rate]) => (name.startsWith('our weights') ? [rate] : [])),
+  );
+  const row = (name: string, rate: number, megabytes?: number): unknown[] => [
+    name,
+    rate,
+    rate / others['CARE as published']!,
+    rate / stock,
+    megabytes,
+  ];
   const rows = Object.entries(others).map(([name, rate]) => row(name, rate));
   for (const posts of [small, large]) {
     const sentences = sentencesIn(posts);
@@ -52,10 +78,13 @@ export async function extraction(): Promise<void> {
       'skg ingest': () => skg(['ingest', postFile, '--data', scratch()]),
       'skg extract --jsonl': () => skg(['extract', '--jsonl', sentenceFile]),
     };
-    if (posts === small) ways['extract() from the library'] = () => timed(() => extract(sentences.map(({ text }) => text).join('\n')));
+    if (posts === small)
+      ways['extract() from the library'] = () => timed(() => extract(sentences.map(({ text }) => text).join('\n')));
     for (const [name, run] of Object.entries(ways)) {
       const { seconds, megabytes } = await median(run);
-      rows.push(row(`${name}, ${posts.length} posts (${sentences.length} sentences)`, sentences.length / seconds, megabytes));
+      rows.push(
+        row(`${name}, ${posts.length} posts (${sentences.length} sentences)`, sentences.length / seconds, megabytes),
+      );
     }
   }
   report('extraction', ['sentences/s', '× CARE', '× best stock', 'peak MB'], rows);

@@ -11,11 +11,23 @@ import { stages } from './stages.ts';
 
 // `npm run bench -- [SECTION...]`
 
-const SECTIONS: Record<string, (services: Services) => Promise<void>> = { extraction, commands, stages, sink, increment, queries, whole };
+const SECTIONS: Record<string, (services: Services) => Promise<void>> = {
+  extraction,
+  commands,
+  stages,
+  sink,
+  increment,
+  queries,
+  whole,
+};
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 const unknown = chosen.find((name) => !SECTIONS[name]);
 if (unknown || !existsSync(DATA)) {
-  console.error(unknown ? `There is no section "${unknown}": there are ${Object.keys(SECTIONS).join(', ')}` : `The corpus is not in ${DATA}: name its folder in SKG_BENCH_DATA`);
+  console.error(
+    unknown
+      ? `There is no section "${unknown}": there are ${Object.keys(SECTIONS).join(', ')}`
+      : `The corpus is not in ${DATA}: name its folder in SKG_BENCH_DATA`,
+  );
   process.exit(2);
 }
 
@@ -26,7 +38,8 @@ for (const name of Object.keys(process.env)) if (/^SKG_(REDIS|NEO4J|DATA)$/.test
 try {
   if (chosen.some((name) => name !== 'extraction' && name !== 'whole')) await ingestCorpus();
   for (const name of chosen) {
-    if (name !== 'extraction' && name !== 'commands') await Promise.all([services.start('redis'), services.start('neo4j')]);
+    if (name !== 'extraction' && name !== 'commands')
+      await Promise.all([services.start('redis'), services.start('neo4j')]);
     await SECTIONS[name]!(services);
   }
 } finally {

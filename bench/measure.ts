@@ -24,22 +24,34 @@ export function scratch(): string {
   return mkdtempSync(join(SCRATCH, 'run-'));
 }
 
-export function launch(command: string, args: string[], input = ''): { stop(): void; said(): string; done: Promise<Finished> } {
+export function launch(
+  command: string,
+  args: string[],
+  input = '',
+): { stop(): void; said(): string; done: Promise<Finished> } {
   const started = performance.now();
-  const child = spawn(command, command === process.execPath ? ['--import', REPORT_MEMORY, ...args] : args, { cwd: PACKAGE_ROOT, env: { ...process.env, PYTHONPATH: 'training' } });
+  const child = spawn(command, command === process.execPath ? ['--import', REPORT_MEMORY, ...args] : args, {
+    cwd: PACKAGE_ROOT,
+    env: { ...process.env, PYTHONPATH: 'training' },
+  });
   let [out, err] = ['', ''];
   child.stdout.on('data', (chunk) => (out += chunk));
   child.stderr.on('data', (chunk) => (err += chunk));
   child.stdin.end(input);
   const done = once(child, 'close').then(([code]) => {
     if (code !== 0) throw new Error(`${args.join(' ')} failed:\n${err.slice(-3000)}`);
-    return { seconds: (performance.now() - started) / 1000, megabytes: Math.round(Number(/^peak (\d+)/m.exec(err)?.[1]) / 1024), out };
+    return {
+      seconds: (performance.now() - started) / 1000,
+      megabytes: Math.round(Number(/^peak (\d+)/m.exec(err)?.[1]) / 1024),
+      out,
+    };
   });
   return { stop: () => child.kill(), said: () => out + err, done };
 }
 
 /** A whole process, from its start to its end. */
-export const skg = (args: string[], input?: string): Promise<Finished> => launch(process.execPath, [MAIN, ...args], input).done;
+export const skg = (args: string[], input?: string): Promise<Finished> =>
+  launch(process.execPath, [MAIN, ...args], input).done;
 
 export async function timed(work: () => unknown): Promise<{ seconds: number }> {
   const started = performance.now();
@@ -55,6 +67,12 @@ export async function median<T extends { seconds: number }>(run: () => Promise<T
 }
 
 export function report(title: string, columns: string[], rows: unknown[][]): void {
-  const rounded = (value: unknown): unknown => (typeof value === 'number' ? Number(value >= 100 ? value.toFixed(0) : value.toPrecision(3)) : value);
-  print(`\n${table([title, ...columns], rows.map((row) => row.map(rounded)))}`);
+  const rounded = (value: unknown): unknown =>
+    typeof value === 'number' ? Number(value >= 100 ? value.toFixed(0) : value.toPrecision(3)) : value;
+  print(
+    `\n${table(
+      [title, ...columns],
+      rows.map((row) => row.map(rounded)),
+    )}`,
+  );
 }

@@ -13,7 +13,10 @@ import { FULL } from './recorded.ts';
 const ONE_BY_ONE = 2000;
 
 async function clear(neo4j: Neo4j, pattern = '(x)'): Promise<void> {
-  while ((await neo4j.run<{ n: number }>(`MATCH ${pattern} WITH x LIMIT 20000 DETACH DELETE x RETURN count(*) AS n`))[0]!.n > 0);
+  while (
+    (await neo4j.run<{ n: number }>(`MATCH ${pattern} WITH x LIMIT 20000 DETACH DELETE x RETURN count(*) AS n`))[0]!.n >
+    0
+  );
 }
 
 async function using<T>({ env }: Services, work: (neo4j: Neo4j) => Promise<T>): Promise<T> {
@@ -36,7 +39,10 @@ export function sink(services: Services): Promise<void> {
     const naive = await afresh(() =>
       timed(async () => {
         for (const { from, type, to, ...properties } of edges.slice(0, ONE_BY_ONE)) {
-          await neo4j.run(`MERGE (a:Entity {id: $from}) MERGE (b:Entity {id: $to}) MERGE (a)-[r:${type}]->(b) SET r += $properties`, { from, to, properties });
+          await neo4j.run(
+            `MERGE (a:Entity {id: $from}) MERGE (b:Entity {id: $to}) MERGE (a)-[r:${type}]->(b) SET r += $properties`,
+            { from, to, properties },
+          );
         }
       }),
     );
@@ -45,8 +51,16 @@ export function sink(services: Services): Promise<void> {
       await clear(neo4j);
       return { seconds: Number((await launch(python, ['bench/graphrag.py', services.env.SKG_NEO4J, file]).done).out) };
     });
-    const rates = { 'our sink': edges.length / ours.seconds, 'one MERGE a triplet': ONE_BY_ONE / naive.seconds, "neo4j-graphrag's writer": edges.length / graphrag.seconds };
-    report(`writing ${edges.length} edges to Neo4j`, ['edges/s', 'ours ÷ this'], Object.entries(rates).map(([name, rate]) => [name, rate, rates['our sink'] / rate]));
+    const rates = {
+      'our sink': edges.length / ours.seconds,
+      'one MERGE a triplet': ONE_BY_ONE / naive.seconds,
+      "neo4j-graphrag's writer": edges.length / graphrag.seconds,
+    };
+    report(
+      `writing ${edges.length} edges to Neo4j`,
+      ['edges/s', 'ours ÷ this'],
+      Object.entries(rates).map(([name, rate]) => [name, rate, rates['our sink'] / rate]),
+    );
   });
 }
 
@@ -57,7 +71,9 @@ export function increment(services: Services): Promise<void> {
     // Other posts each time, under ids that the corpus does not have.
     const add = (data: string) => {
       const shift = ++round * 1e8;
-      const some = posts.filter((_, at) => at % 3 === round % 3).map((post) => ({ ...post, id: post.id + shift, parentId: post.parentId && post.parentId + shift }));
+      const some = posts
+        .filter((_, at) => at % 3 === round % 3)
+        .map((post) => ({ ...post, id: post.id + shift, parentId: post.parentId && post.parentId + shift }));
       return skg(['ingest', writeRecords('posts.jsonl', some), '--data', data, '--neo4j', services.env.SKG_NEO4J]);
     };
     const empty = await median(() => clear(neo4j).then(() => add(scratch())));
@@ -66,16 +82,33 @@ export function increment(services: Services): Promise<void> {
     await clear(neo4j);
     const rebuild = await skg(['load', '--rebuild', '--data', data, '--neo4j', services.env.SKG_NEO4J]);
     const full = await median(() => add(data));
-    report('into Neo4j', ['seconds', '× empty'], [['1,000 posts onto an empty graph', empty.seconds, 1], ['1,000 posts onto the full graph', full.seconds, full.seconds / empty.seconds], ['skg load --rebuild', rebuild.seconds]]);
+    report(
+      'into Neo4j',
+      ['seconds', '× empty'],
+      [
+        ['1,000 posts onto an empty graph', empty.seconds, 1],
+        ['1,000 posts onto the full graph', full.seconds, full.seconds / empty.seconds],
+        ['skg load --rebuild', rebuild.seconds],
+      ],
+    );
   });
 }
 
 export async function whole(services: Services): Promise<void> {
   await using(services, clear);
-  const runs = { embedded: await skg(['ingest', POSTS, WIKIS, '--data', scratch(), '--json']), 'through BullMQ into Neo4j, two workers': await distributed([POSTS, WIKIS], services) };
+  const runs = {
+    embedded: await skg(['ingest', POSTS, WIKIS, '--data', scratch(), '--json']),
+    'through BullMQ into Neo4j, two workers': await distributed([POSTS, WIKIS], services),
+  };
   report(
     'the whole corpus',
     ['seconds', 'sentences/s', '× embedded', 'peak MB (of a worker)'],
-    Object.entries(runs).map(([name, { seconds, out, megabytes }]) => [name, seconds, JSON.parse(out).sentences / seconds, runs.embedded.seconds / seconds, megabytes]),
+    Object.entries(runs).map(([name, { seconds, out, megabytes }]) => [
+      name,
+      seconds,
+      JSON.parse(out).sentences / seconds,
+      runs.embedded.seconds / seconds,
+      megabytes,
+    ]),
   );
 }

@@ -11,10 +11,16 @@ const split = (set: string) => (): string[] => ['train', 'dev', 'test'].map((par
 
 /** ADE has no dev set, so a tenth of the first fold's training part is one. */
 function adeFold(): string[] {
-  const [all, [ids]] = ['all', 'test-ids-by-fold'].map((name) => JSON.parse(readFileSync(file(`ade/${name}.json`), 'utf8'))) as [{ orig_id: number }[], number[][]];
+  const [all, [ids]] = ['all', 'test-ids-by-fold'].map((name) =>
+    JSON.parse(readFileSync(file(`ade/${name}.json`), 'utf8')),
+  ) as [{ orig_id: number }[], number[][]];
   const test = new Set(ids);
   const rest = all.filter(({ orig_id }) => !test.has(orig_id));
-  const parts = { train: rest.filter((_, at) => at % 10), dev: rest.filter((_, at) => at % 10 === 0), test: all.filter(({ orig_id }) => test.has(orig_id)) };
+  const parts = {
+    train: rest.filter((_, at) => at % 10),
+    dev: rest.filter((_, at) => at % 10 === 0),
+    test: all.filter(({ orig_id }) => test.has(orig_id)),
+  };
   return Object.entries(parts).map(([part, records]) => writeRecords(`ade-${part}.jsonl`, records));
 }
 
@@ -29,7 +35,12 @@ const ROWS: Record<string, [files: () => string[], flags: string]> = {
   'scl-ade': [adeFold, `${SCL} ${BERT} --epochs 10`],
   'care-scierc': [split('scierc'), `${CARE} ${SCIBERT}`],
   'care-webnlg': [split('webnlg'), `${CARE} ${BERT}`],
-  ...Object.fromEntries(['none', 'entity', 'relation', 'both'].map((which) => [`contrast-${which}`, [split('conll04'), `${SCL} --contrast ${which}`]])),
+  ...Object.fromEntries(
+    ['none', 'entity', 'relation', 'both'].map((which) => [
+      `contrast-${which}`,
+      [split('conll04'), `${SCL} --contrast ${which}`],
+    ]),
+  ),
   'care-small': [split('conll04'), `${CARE} --epochs 10`],
   'care-small-no-co-attention': [split('conll04'), `${CARE} --epochs 10 --no-co-attention`],
 };
@@ -39,7 +50,18 @@ const row = ROWS[name];
 if (!row) console.error(`Name one of: ${Object.keys(ROWS).join(', ')}`);
 else {
   const [[train, dev, test], out] = [row[0]() as [string, string, string], join(RUNS, name)];
-  const trained = run(process.execPath, [MAIN, 'train', '--train', train, '--dev', dev, '--out', out, ...row[1].split(' '), ...more]);
+  const trained = run(process.execPath, [
+    MAIN,
+    'train',
+    '--train',
+    train,
+    '--dev',
+    dev,
+    '--out',
+    out,
+    ...row[1].split(' '),
+    ...more,
+  ]);
   console.error('\nOn test:');
   if (trained && run(process.execPath, [MAIN, 'evaluate', test, '--model', out])) process.exit(0);
 }

@@ -16,7 +16,10 @@ export async function ingestCorpus(): Promise<void> {
 /** What the model found in each post of the corpus, so that the other stages can be timed without it. */
 export function recordedFindings(): (document: Document) => Finding[] {
   const ledger = Ledger.read(FULL);
-  const pages = ledger.pages<[number, string, string]>('SELECT json_array(id, hash, findings) AS row FROM documents WHERE id > ? ORDER BY id LIMIT 5000', 0);
+  const pages = ledger.pages<[number, string, string]>(
+    'SELECT json_array(id, hash, findings) AS row FROM documents WHERE id > ? ORDER BY id LIMIT 5000',
+    0,
+  );
   const byHash = new Map([...pages].flat().map(([, hash, findings]) => [hash, findings]));
   ledger.close();
   return ({ hash }) => JSON.parse(byHash.get(hash) ?? '[]');

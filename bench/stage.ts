@@ -19,13 +19,25 @@ const extractor: ExtractStage = {
   threads: 2,
   async extract({ documents, ...envelope }) {
     posts += documents.length;
-    return { ...envelope, model: 'recorded', sentences: 0, notProse: 0, documents: documents.map((document) => ({ ...document, body: undefined, findings: findingsOf(document) })) };
+    return {
+      ...envelope,
+      model: 'recorded',
+      sentences: 0,
+      notProse: 0,
+      documents: documents.map((document) => ({ ...document, body: undefined, findings: findingsOf(document) })),
+    };
   },
 };
 
 const real = await Loader.open({ data: scratch() });
 /** Gives receipts but stores nothing. */
-const idle: LoadStage = { ...real, compare: () => [], load: ({ sequence }) => ({ sequence, tally: emptyTally() }), receipts: ({ sequences }) => sequences.filter((sequence) => received.has(sequence)).map((sequence) => ({ sequence, tally: emptyTally() })) };
+const idle: LoadStage = {
+  ...real,
+  compare: () => [],
+  load: ({ sequence }) => ({ sequence, tally: emptyTally() }),
+  receipts: ({ sequences }) =>
+    sequences.filter((sequence) => received.has(sequence)).map((sequence) => ({ sequence, tally: emptyTally() })),
+};
 const received = new Set<number>();
 const loader: LoadStage = {
   ...(stage === 'loader' ? real : idle),
@@ -48,7 +60,17 @@ if (broker) {
   serveExtractor(broker, extractor, 'recorded');
 }
 const started = performance.now();
-await crawl(fileSources([file], { site: 'stackoverflow' }), broker ? await redisTransport(broker) : localTransport(extractor, loader));
-console.log(JSON.stringify({ posts, all: (performance.now() - started) / 1000, load: spent.load / 1000, publish: spent.publish / 1000 }));
+await crawl(
+  fileSources([file], { site: 'stackoverflow' }),
+  broker ? await redisTransport(broker) : localTransport(extractor, loader),
+);
+console.log(
+  JSON.stringify({
+    posts,
+    all: (performance.now() - started) / 1000,
+    load: spent.load / 1000,
+    publish: spent.publish / 1000,
+  }),
+);
 await broker?.close();
 await real.close();

@@ -12,8 +12,19 @@ function writeDump(posts: RawPost[], times: number): string {
   appendFileSync(file, '<posts>\n');
   for (let shift = 0; shift < times * 1e8; shift += 1e8) {
     const rows = posts.map(({ id, type, parentId, created, score, title, body, tags }) => {
-      const row = { Id: id + shift, PostTypeId: type === 'question' ? 1 : 2, ParentId: parentId && parentId + shift, CreationDate: created, Score: score, Body: body, Title: title, Tags: tags?.map((tag) => `<${tag}>`).join('') };
-      const attributes = Object.entries(row).flatMap(([name, value]) => (value === undefined ? [] : `${name}="${escapeUTF8(String(value)).replaceAll('\n', '&#xA;')}"`));
+      const row = {
+        Id: id + shift,
+        PostTypeId: type === 'question' ? 1 : 2,
+        ParentId: parentId && parentId + shift,
+        CreationDate: created,
+        Score: score,
+        Body: body,
+        Title: title,
+        Tags: tags?.map((tag) => `<${tag}>`).join(''),
+      };
+      const attributes = Object.entries(row).flatMap(([name, value]) =>
+        value === undefined ? [] : `${name}="${escapeUTF8(String(value)).replaceAll('\n', '&#xA;')}"`,
+      );
       return `  <row ${attributes.join(' ')} />\n`;
     });
     appendFileSync(file, rows.join(''));
@@ -28,11 +39,17 @@ export async function stages({ env }: Services): Promise<void> {
   for (const times of [1, 10]) {
     const dump = writeDump(posts, times);
     for (const stage of times === 1 ? ['crawler', 'queue', 'loader'] : ['crawler', 'loader']) {
-      const run = () => launch(process.execPath, [fileURLToPath(new URL('stage.js', import.meta.url)), stage, dump, env.SKG_REDIS]).done;
+      const run = () =>
+        launch(process.execPath, [fileURLToPath(new URL('stage.js', import.meta.url)), stage, dump, env.SKG_REDIS])
+          .done;
       const { out, megabytes } = await median(run, times === 1 ? undefined : 1);
       const { posts: count, all, load, publish } = JSON.parse(out);
-      const parts: Record<string, number> = stage === 'loader' ? { 'loader, into the ledger': load, 'loader, publishing': publish } : { [stage === 'queue' ? 'crawler and both queues' : 'crawler alone']: all };
-      for (const [name, seconds] of Object.entries(parts)) rows.push([name, count, seconds, count / seconds, megabytes]);
+      const parts: Record<string, number> =
+        stage === 'loader'
+          ? { 'loader, into the ledger': load, 'loader, publishing': publish }
+          : { [stage === 'queue' ? 'crawler and both queues' : 'crawler alone']: all };
+      for (const [name, seconds] of Object.entries(parts))
+        rows.push([name, count, seconds, count / seconds, megabytes]);
     }
   }
   report('stages, on Posts.xml with recorded facts', ['posts', 'seconds', 'posts/s', 'peak MB'], rows);

@@ -25,9 +25,21 @@ test("its commands, run as plain processes, take the site's posts into Neo4j and
   const running = [];
   for (const { command, environment, healthcheck } of [services.loader, services.worker, services.crawler]) {
     const port = String(await freePort());
-    const here = (text) => text.replace(/\$\{(\w+)[^}]*\}/, (_, name) => given[name] ?? '').replace('redis://redis:6379', redis).replace('bolt://neo4j:7687', bolt).replace(/(?<=^|:)9464\b/, port);
-    const env = { ...Object.fromEntries(Object.entries(environment).map(([name, value]) => [name, here(value)])), SKG_DATA: folder(), SKG_API_URL: site.url };
-    running.push({ stage: start(command, { env }), check: () => launch(process.execPath, healthcheck.test.slice(2).map(here)).done });
+    const here = (text) =>
+      text
+        .replace(/\$\{(\w+)[^}]*\}/, (_, name) => given[name] ?? '')
+        .replace('redis://redis:6379', redis)
+        .replace('bolt://neo4j:7687', bolt)
+        .replace(/(?<=^|:)9464\b/, port);
+    const env = {
+      ...Object.fromEntries(Object.entries(environment).map(([name, value]) => [name, here(value)])),
+      SKG_DATA: folder(),
+      SKG_API_URL: site.url,
+    };
+    running.push({
+      stage: start(command, { env }),
+      check: () => launch(process.execPath, healthcheck.test.slice(2).map(here)).done,
+    });
   }
   try {
     await until(async () => (await cypher("MATCH (:Entity {name: 'Flask'})-[:USES]->(e) RETURN e.name")).length > 0);

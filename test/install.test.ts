@@ -9,7 +9,10 @@ import { launch, until } from './support/run.ts';
 const NOBODY = 65534;
 const root = mkdtempSync(join(tmpdir(), 'skg-install-'));
 const source = join(root, 'source');
-const env = { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_/i.test(name))), ONNXRUNTIME_NODE_INSTALL: 'skip' };
+const env = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_/i.test(name))),
+  ONNXRUNTIME_NODE_INSTALL: 'skip',
+};
 const run = (cwd, command, ...args) => execFileSync(command, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
 
 function project(name) {
@@ -23,7 +26,10 @@ function project(name) {
 /** Node's own build of another version, as the npm registry has it. */
 function node(version) {
   if (process.version.startsWith(`v${version}.`) && process.getuid() !== 0) return process.execPath;
-  const [cwd, name] = [project(`node-${version}`), `node-${process.platform === 'darwin' && process.arch === 'arm64' ? 'bin-darwin' : process.platform}-${process.arch}`];
+  const [cwd, name] = [
+    project(`node-${version}`),
+    `node-${process.platform === 'darwin' && process.arch === 'arm64' ? 'bin-darwin' : process.platform}-${process.arch}`,
+  ];
   run(cwd, 'npm', 'install', '--prefer-offline', `${name}@${version}`);
   return join(cwd, 'node_modules', name, 'bin/node');
 }
@@ -31,8 +37,14 @@ function node(version) {
 beforeAll(() => {
   chmodSync(root, 0o755);
   const files = run(PACKAGE_ROOT, 'git', 'ls-files', '--cached', '--others', '--exclude-standard').trim().split('\n');
-  for (const file of files.filter((file) => existsSync(join(PACKAGE_ROOT, file)))) cpSync(join(PACKAGE_ROOT, file), join(source, file));
-  for (const args of [['init'], ['add', '.'], ['-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '-m', 'test']]) run(source, 'git', ...args);
+  for (const file of files.filter((file) => existsSync(join(PACKAGE_ROOT, file))))
+    cpSync(join(PACKAGE_ROOT, file), join(source, file));
+  for (const args of [
+    ['init'],
+    ['add', '.'],
+    ['-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '-m', 'test'],
+  ])
+    run(source, 'git', ...args);
 });
 afterAll(() => rmSync(root, { recursive: true, force: true }));
 
@@ -45,23 +57,30 @@ function tarball() {
 test.each([
   ['a git URL', 20, () => `git+file://${source}`],
   ['the tarball', 24, tarball],
-])('installed from %s, it ingests, queries and explores on Node %i, as a user who is not root', { timeout: 600_000 }, async (_from, version, locate) => {
-  const cwd = project(`on-${version}`);
-  run(cwd, 'npm', 'install', '--prefer-offline', locate());
-  const [program, user] = [node(version), process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {}];
-  const skg = (...args) => launch(program, ['node_modules/.bin/skg', ...args], { cwd, env: { HOME: cwd }, ...user });
+])(
+  'installed from %s, it ingests, queries and explores on Node %i, as a user who is not root',
+  { timeout: 600_000 },
+  async (_from, version, locate) => {
+    const cwd = project(`on-${version}`);
+    run(cwd, 'npm', 'install', '--prefer-offline', locate());
+    const [program, user] = [node(version), process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {}];
+    const skg = (...args) => launch(program, ['node_modules/.bin/skg', ...args], { cwd, env: { HOME: cwd }, ...user });
 
-  expect(await skg('ingest', 'node_modules/skg/examples/posts.jsonl').done).toMatchObject({ code: 0, out: expect.stringMatching(/33 new/) });
-  expect((await skg('query', '--saved', 'peers', '--param', 'name=django').done).out).toMatch(/Flask/);
-  const explorer = skg('explore', '--port', '0');
-  try {
-    const url = (await until(() => explorer.out)).trim();
-    expect((await fetch(`${url}main.js`)).status).toBe(200);
-    expect(await (await fetch(`${url}api/search?q=djan`)).json()).toMatchObject([{ name: 'Django' }]);
-  } finally {
-    await explorer.stop();
-  }
-});
+    expect(await skg('ingest', 'node_modules/skg/examples/posts.jsonl').done).toMatchObject({
+      code: 0,
+      out: expect.stringMatching(/33 new/),
+    });
+    expect((await skg('query', '--saved', 'peers', '--param', 'name=django').done).out).toMatch(/Flask/);
+    const explorer = skg('explore', '--port', '0');
+    try {
+      const url = (await until(() => explorer.out)).trim();
+      expect((await fetch(`${url}main.js`)).status).toBe(200);
+      expect(await (await fetch(`${url}api/search?q=djan`)).json()).toMatchObject([{ name: 'Django' }]);
+    } finally {
+      await explorer.stop();
+    }
+  },
+);
 
 test('the lock file names no registry host', () => {
   expect(readFileSync(join(PACKAGE_ROOT, 'package-lock.json'), 'utf8')).not.toMatch(/"resolved"/);

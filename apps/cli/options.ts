@@ -47,7 +47,9 @@ export const loading = (): Option[] => [
   data(),
   neo4j(),
   option('--overrides <file>', 'rules that correct the graph'),
-  option('--min-confidence <0..1>', 'keep weaker edges out of the graph (default: 0.7)').argParser(number(0, 1, false)),
+  option('--min-confidence <0..1>', 'keep weaker edges out of the graph (default: 0.85)').argParser(
+    number(0, 1, false),
+  ),
   option('--no-posts', 'leave Post nodes out of the graph'),
 ];
 

@@ -47,6 +47,8 @@ export interface StatedEdge {
   type: StatedEdgeType;
   to: string;
   support: number;
+  /** For brothers: the posts that compare the two, and do not just list them. */
+  compared?: number;
   confidence: number;
   fromWiki: boolean;
   versions: string[];

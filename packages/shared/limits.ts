@@ -4,7 +4,7 @@ export const LIMITS = {
   postCharacters: 200_000,
   rowCharacters: 4_000_000,
   htmlDepth: 200,
-  nameCharacters: 200,
+  nameCharacters: 1000,
   entitiesPerSentence: 200,
   tags: 50,
   /** A JSON file that is not one record a line is read whole. */

@@ -22,7 +22,8 @@ export async function openCare(folder: string, description: ModelDescription, pr
           for (let last = first; last < window.words.length; last++) {
             const byType = cell('entities', first, last);
             const score = Math.max(...byType);
-            if (score >= description.thresholds.entity) found.push({ first, last, score, type: byType.indexOf(score) });
+            if (score >= description.thresholds.entity)
+              found.push({ first, last, score, byType, type: byType.indexOf(score) });
           }
         }
         const spans = chooseSpans(window, found, description.nesting);

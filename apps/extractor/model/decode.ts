@@ -1,6 +1,6 @@
 import { addsVersion, inTextOrder } from './candidates.ts';
 import type { Calibration, ModelDescription } from './description.ts';
-import type { Link, Span, Window } from './windows.ts';
+import type { Link, Span, Window, WindowLabels } from './windows.ts';
 
 /** The best spans that fit together, in text order. Two never cross, and nest only as the training data did. */
 export function chooseSpans(window: Window, found: Span[], nesting: ModelDescription['nesting']): Span[] {
@@ -11,9 +11,7 @@ export function chooseSpans(window: Window, found: Span[], nesting: ModelDescrip
       : nesting === 'any' && outer.first <= inner.first && outer.last >= inner.last && inTextOrder(outer, inner) !== 0;
   for (const span of found.toSorted((a, b) => b.score - a.score)) {
     const overlapping = chosen.filter((other) => other.first <= span.last && span.first <= other.last);
-    if (!overlapping.every((other) => mayHold(other, span) || mayHold(span, other))) continue;
-    // A version is of the same type as its product.
-    chosen.push(nesting === 'version' && overlapping[0] ? { ...span, type: overlapping[0].type } : span);
+    if (overlapping.every((other) => mayHold(other, span) || mayHold(span, other))) chosen.push(span);
   }
   return chosen.sort(inTextOrder);
 }
@@ -38,6 +36,32 @@ export function chooseLinks(
   });
   const likely = links.filter(({ score }) => score >= thresholds.relation).sort((a, b) => b.score - a.score);
   return multiRelation ? likely : likely.slice(0, 1);
+}
+
+/** Names that must be of one type pool their chances: repeats of a spelling, a product and its version, two synonyms. */
+export function agreeOnTypes(window: Window, { spans, links }: WindowLabels, description: ModelDescription): void {
+  if (spans.length < 2) return;
+  const groups = spans.map((span) => [span]);
+  const join = (a: number, b: number): void => {
+    const joined = [...new Set([...groups[a]!, ...groups[b]!])];
+    for (const span of joined) groups[spans.indexOf(span)] = joined;
+  };
+  const spellings = spans.map(({ first, last }) =>
+    window.words
+      .slice(first, last + 1)
+      .map(({ text }) => text)
+      .join(' '),
+  );
+  spans.forEach((span, at) => {
+    join(at, spellings.indexOf(spellings[at]!));
+    if (description.nesting === 'version' && spans[at + 1]?.first === span.first) join(at, at + 1);
+  });
+  for (const { head, tail, type } of links)
+    if (description.alike.includes(description.relationTypes[type]!)) join(head, tail);
+  for (const group of new Set(groups)) {
+    const pooled = description.entityTypes.map((_, type) => group.reduce((sum, { byType }) => sum + byType![type]!, 0));
+    for (const span of group) span.type = pooled.indexOf(Math.max(...pooled));
+  }
 }
 
 export function logit(chance: number): number {

@@ -29,6 +29,8 @@ export interface ModelDescription {
   entityTypes: string[];
   relationTypes: string[];
   undirected: string[];
+  /** Relation types whose two names nearly always have one type. */
+  alike: string[];
   /** Which names may lie inside others: `version` allows only "iOS" in "iOS 7". */
   nesting: 'none' | 'version' | 'any';
   /** Whether one pair of entities can hold several relations. */

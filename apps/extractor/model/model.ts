@@ -3,7 +3,7 @@ import type { Labels, Sentence } from '#shared/sentence';
 import { splitWords } from '../text/words.ts';
 import { Batcher } from './batching.ts';
 import { openCare } from './care.ts';
-import { calibrated } from './decode.ts';
+import { agreeOnTypes, calibrated } from './decode.ts';
 import { type ModelDescription, readDescription, readModelFile } from './description.ts';
 import { Speller, type TokenizerFile } from './pieces.ts';
 import { openGraph, type Provider, piecesOf, type Session } from './runtime.ts';
@@ -73,6 +73,7 @@ export class Model {
     const worth = await this.worth(all);
     const read = all.filter((_, at) => worth[at]! >= (this.description.thresholds.gate ?? 0));
     const found = await this.#batcher.map(read, (batch) => this.network.predict(batch));
+    for (const [at, window] of read.entries()) agreeOnTypes(window, found[at]!, this.description);
     const labels = new Map(read.map((window, at) => [window, found[at]!]));
     return bySentence.map((windows) =>
       this.#join(

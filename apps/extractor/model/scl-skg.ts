@@ -23,7 +23,7 @@ export async function openSclSkg(folder: string, description: ModelDescription, 
       const score = 1 - scores[row * columns]!;
       if (score < description.thresholds.entity) return;
       const byType = scores.subarray(row * columns + 1, (row + 1) * columns);
-      spans.push({ ...extent, score, type: byType.indexOf(Math.max(...byType)) });
+      spans.push({ ...extent, score, byType, type: byType.indexOf(Math.max(...byType)) });
     });
     return spans;
   };

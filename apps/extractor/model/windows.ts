@@ -40,6 +40,8 @@ export interface Span {
   last: number;
   type: number;
   score: number;
+  /** The chance of each type, where the span was predicted. */
+  byType?: Float32Array;
 }
 
 /** `head` and `tail` index the window's spans. */

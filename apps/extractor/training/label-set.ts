@@ -2,9 +2,13 @@ import type { SentenceRecord } from '#shared/sentence';
 import type { ModelDescription } from '../model/description.ts';
 import { splitWords } from '../text/words.ts';
 
-const FILTER_MIN_COUNT = 100;
+const FILTER_MIN_COUNT = 500;
+const ALIKE_SHARE = 0.95;
 
-type LabelSet = Pick<ModelDescription, 'entityTypes' | 'relationTypes' | 'nesting' | 'multiRelation' | 'spanFilter'>;
+type LabelSet = Pick<
+  ModelDescription,
+  'entityTypes' | 'relationTypes' | 'alike' | 'nesting' | 'multiRelation' | 'spanFilter'
+>;
 
 /** What the training data shows of its labels: their types, and where they never occur. */
 export function learnLabelSet(records: SentenceRecord[]): LabelSet {
@@ -14,7 +18,15 @@ export function learnLabelSet(records: SentenceRecord[]): LabelSet {
       new Set(relations.map(({ head, tail }) => `${Math.min(head, tail)} ${Math.max(head, tail)}`)).size <
       relations.length,
   );
+  const ends = records.flatMap(({ entities, relations }) =>
+    relations.map(({ head, tail, type }) => ({ type, same: entities[head]!.type === entities[tail]!.type })),
+  );
+  const isAlike = (type: string): boolean => {
+    const some = ends.filter((end) => end.type === type);
+    return some.filter(({ same }) => same).length >= ALIKE_SHARE * some.length;
+  };
   return {
+    alike: typesOf(ends).filter(isAlike),
     entityTypes: typesOf(records.flatMap((record) => record.entities)),
     relationTypes: typesOf(records.flatMap((record) => record.relations)),
     nesting: learnNesting(records),

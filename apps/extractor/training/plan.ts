@@ -78,8 +78,8 @@ export async function writePlan(
     calibration: { entity: [1, 0], relation: [1, 0] },
   };
   if (keepHeads) {
-    const { entityTypes, relationTypes, undirected, nesting, multiRelation, spanFilter } = base;
-    Object.assign(description, { entityTypes, relationTypes, undirected, nesting, multiRelation, spanFilter });
+    const { entityTypes, relationTypes, undirected, alike, nesting, multiRelation, spanFilter } = base;
+    Object.assign(description, { entityTypes, relationTypes, undirected, alike, nesting, multiRelation, spanFilter });
   }
   if (recipe.network === 'gate') {
     if (!base) throw new InputError('a gate is trained for a model: give its folder as --encoder');

@@ -27,7 +27,7 @@ export interface Testimony {
   versions: string[];
 }
 
-/** A pair keeps a relation type that has this share of the weight of its best one. */
+/** A pair keeps a relation type that has this share of the weight of its best one, or a tag wiki and another source. */
 const WELL_SUPPORTED = 0.25;
 /** The model repeats its mistakes, so each further post counts for this much of the one before. */
 const ECHO = 0.5;
@@ -46,17 +46,31 @@ function possible(from: EntityType, type: Testimony['type'], to: EntityType): bo
   return true;
 }
 
-/** A short sentence, or a tag wiki's, makes the better quote. */
-const merit = ({ score, wiki, quote }: Testimony): number =>
-  score + (wiki ? 0.05 : 0) - Math.max(0, quote.length - 120) / 2000 - (quote.endsWith('?') ? 0.1 : 0);
+const COMPARING =
+  /\b(vs|versus|than|instead|alternatives?|similar(ly)?|unlike|like|such as|compar\w+|differen\w+|equivalent|replac\w+|switch\w*|migrat\w+|prefer\w*)\b/i;
+
+/** Brothers are rivals or companions. Only rivals are weighed against each other. */
+const compares = ({ type, quote }: Testimony): boolean => type === 'brother' && COMPARING.test(quote);
+
+/** A short sentence, a tag wiki's, or one that compares, makes the better quote. */
+function merit(testimony: Testimony): number {
+  const { score, wiki, quote } = testimony;
+  return (
+    (compares(testimony) ? 0.02 : 0) +
+    score +
+    (wiki ? 0.05 : 0) -
+    Math.max(0, quote.length - 120) / 2000 -
+    (quote.endsWith('?') ? 0.1 : 0)
+  );
+}
 
 export const isoTime = (time: number): string => new Date(time).toISOString();
 
 /** The edges between two entities, from everything said about them. */
 export function weighEdges(testimonies: Testimony[], minConfidence: number): StatedEdge[] {
-  const ordered = testimonies.toSorted(
-    (a, b) => merit(b) - merit(a) || byText(a.url, b.url) || byText(a.quote, b.quote),
-  );
+  const ordered = testimonies
+    .map((testimony) => ({ ...testimony, merit: merit(testimony) }))
+    .sort((a, b) => b.merit - a.merit || byText(a.url, b.url) || byText(a.quote, b.quote));
   const claims = [...groupBy(ordered, ({ from, type }) => `${type} ${from.id}`).values()]
     .filter(([first]) => possible(first!.from.type, first!.type, first!.to.type))
     .map((all) => {
@@ -68,7 +82,8 @@ export function weighEdges(testimonies: Testimony[], minConfidence: number): Sta
   const heaviest = Math.max(0, ...claims.map(({ weight }) => weight));
   return claims.flatMap(({ from, type, to, all, scores, weight, best }): StatedEdge[] => {
     const against = claims.find((other) => other.type === type && other.from !== from)?.weight ?? 0;
-    if (weight <= against || weight < WELL_SUPPORTED * heaviest) return [];
+    const fromWiki = best.some(({ wiki }) => wiki);
+    if (weight <= against || (weight < WELL_SUPPORTED * heaviest && !(fromWiki && best.length > 1))) return [];
     const confidence = Math.round(1000 * combine(scores) * (1 - against / (weight + against) / 2)) / 1000;
     if (confidence < minConfidence) return [];
     const times = best.flatMap(({ created }) => created ?? []).sort((a, b) => a - b);
@@ -81,8 +96,9 @@ export function weighEdges(testimonies: Testimony[], minConfidence: number): Sta
         type: EDGE_OF[type],
         to: to.id,
         support: best.length,
+        compared: type === 'brother' ? best.filter(compares).length : undefined,
         confidence,
-        fromWiki: best.some(({ wiki }) => wiki),
+        fromWiki,
         versions: [...new Set(all.flatMap(({ versions }) => versions))].sort().slice(0, VERSIONS),
         evidence: quoted.map(({ quote }) => quote),
         sources: quoted.map(({ url }) => url),

@@ -13,14 +13,16 @@ import { Diff } from './rows.ts';
 import { similarEdges } from './similar.ts';
 
 export interface GraphSettings {
-  /** Edges below this, and names whose scores do not add up to it, stay in the ledger but out of the graph. */
+  /** Edges below this stay in the ledger but out of the graph. */
   minConfidence: number;
   /** Whether posts are nodes. */
   posts: boolean;
   overrides?: Overrides;
 }
 
-export const DEFAULT_MIN_CONFIDENCE = 0.7;
+export const DEFAULT_MIN_CONFIDENCE = 0.85;
+/** A name is an entity once its scores add up to this, or to a lower threshold for edges. */
+const MIN_ENTITY_SCORE = 0.7;
 /** Raise it when the rules of resolution or projection change, so that old graphs are projected afresh. */
 const PROJECTION = 1;
 const TOP_FACTS = 10;
@@ -59,7 +61,8 @@ export function publish(ledger: Ledger, settings: GraphSettings): void {
       );
     }
     const kept = resolution.entities.filter(
-      ({ names }) => names.reduce((sum, { weight }) => sum + weight, 0) >= 1000 * minConfidence,
+      ({ names }) =>
+        names.reduce((sum, { weight }) => sum + weight, 0) >= 1000 * Math.min(MIN_ENTITY_SCORE, minConfidence),
     );
     const entityOf = new Map(kept.flatMap((entity) => entity.names.map((name) => [name as StoredName, entity])));
     const { ids, merges } = assignIds(ledger, kept, counts.names, entityOf);

@@ -71,10 +71,8 @@ export class Diff {
 
   /** Says where removed entities went, so that a sink can carry users' relationships along. */
   merged(merges: Map<string, string>): void {
-    this.ledger.each(
-      "UPDATE graph SET b = value->>1 FROM json_each(?1) WHERE kind = 'entity' AND graph.key = value->>0",
-      [...merges],
-    );
+    for (const [from, into] of merges)
+      this.ledger.run("UPDATE graph SET b = ? WHERE kind = 'entity' AND key = ?", into, from);
   }
 
   count(kind: Kind, where = 'true'): Change {

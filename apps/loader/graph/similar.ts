@@ -1,78 +1,96 @@
 import type { Entity, SimilarEdge } from '#shared/graph';
 import { groupBy } from '../resolve/counts.ts';
+import { wordsOf } from '../resolve/spelling.ts';
 
-const COMPARED = new Set(['Library', 'Framework', 'Tool']);
+/** A tool is no alternative to a library. */
+const KIND: Record<string, string> = { Library: 'code', Framework: 'code', Tool: 'tool' };
 const MIN_SCORE = 0.2;
 const BEST_OVERALL = 3;
 const BEST_IN_A_LANGUAGE = 2;
 /** Only this many of the largest ecosystems are searched for counterparts. */
 const LANGUAGES = 8;
-/** An entity that few posts name is neither asked about nor recommended. */
-const MIN_POSTS = 1;
-const FILLER =
-  /^(a|an|the|is|are|was|and|or|of|for|to|in|on|with|that|which|it|its|by|as|from|you|your|be|can|this|use[sd]?|using|provides?|allows?|based|open|source|free|popular|simple|written|library|framework|tool|package|module)$/;
+/** A name that this many posts use is an ecosystem or a host, and says nothing of what a library does. */
+const FAMOUS_POSTS = 20;
+const FILLER = new Set(
+  `an the is are was and or of for to in on with that which it its by as from you your be can this these their not all any other more most well also
+  use used uses using provide provides provided providing allow allows enable enables enabling based open source free popular simple easy easily powerful
+  lightweight small written designed developed developer developers development library libraries framework tool tools toolkit package module utility utilities
+  project software application applications program programs programming language languages questions tag about support supports set way ways new`.split(
+    /\s+/,
+  ),
+);
 
 const stem = (word: string): string => word.replace(/(?<=.{3})(ing|ers?|ed|es|e|s)$/, '').replace(/(.)\1$/, '$1');
 
 function stemsOf(text: string): string[] {
-  return (text.toLowerCase().match(/[a-z][a-z\d+#]+/g) ?? []).filter((word) => !FILLER.test(word)).map(stem);
+  return (text.toLowerCase().match(/[a-z][a-z+#]+/g) ?? []).filter((word) => !FILLER.has(word)).map(stem);
+}
+
+/** Words that are often said, and pairs of them, weigh more. Names of languages are left out, so that what is compared is what a thing does. */
+function profileOf({ name, description }: Entity, languages: Set<string>): Map<string, number> {
+  const stems = stemsOf(description!.replace(name, ' ')).filter((word) => !languages.has(word));
+  const counts = new Map<string, number>();
+  const pairs = stems.slice(1).map((word, at) => `${stems[at]} ${word}`);
+  for (const term of [...stems, ...pairs, ...stemsOf(wordsOf(name).join(' '))])
+    counts.set(term, (counts.get(term) ?? 0) + 1);
+  return counts;
 }
 
 /**
  * For each described library, framework and tool, the few whose descriptions are most like its own
- * (TF-IDF cosine): overall, and within each large ecosystem. Its own name and the names of languages
- * are left out, so that what is compared is what it does. `entities` are most used first.
+ * (TF-IDF cosine), preferring the better known: overall, and within each large ecosystem.
+ * `entities` are most used first.
  */
 export function similarEdges(entities: Entity[]): SimilarEdge[] {
+  const languages = entities.filter(({ type }) => type === 'Language');
   const languageWords = new Set(
-    entities
-      .filter(({ type, posts }) => type === 'Language' && posts >= 20)
-      .flatMap(({ name }) => (name.includes(' ') ? [] : stemsOf(name))),
+    languages
+      .filter(({ name, posts }) => posts >= FAMOUS_POSTS && !name.includes(' '))
+      .flatMap(({ name }) => stemsOf(name)),
   );
-  const described = entities.filter(({ type, description }) => COMPARED.has(type) && description);
-  const stems = described.map(({ name, description }) =>
-    [...new Set(stemsOf(description!.replace(name, ' ')))].filter((word) => !languageWords.has(word)),
-  );
+  const described = entities
+    .filter(({ type, description }) => KIND[type] && description)
+    .map((entity) => ({ entity, profile: profileOf(entity, languageWords) }));
   const frequency = new Map<string, number>();
-  for (const word of stems.flat()) frequency.set(word, (frequency.get(word) ?? 0) + 1);
+  for (const { profile } of described)
+    for (const term of profile.keys()) frequency.set(term, (frequency.get(term) ?? 0) + 1);
 
-  const items = described.flatMap((entity, at) => {
-    if (entity.posts < MIN_POSTS) return [];
-    // A word that only one description has tells nothing of likeness.
-    const words = stems[at]!.filter((word) => frequency.get(word)! > 1);
-    const weights = words.map((word) => Math.log(1 + described.length / frequency.get(word)!));
-    const length = Math.hypot(...weights);
+  const items = described.flatMap(({ entity, profile }) => {
+    if (entity.posts === 0) return [];
+    // A term that only one description has tells nothing of likeness, and a very rare one little more.
+    const terms = [...profile].flatMap(([term, count]) => {
+      const found = frequency.get(term)!;
+      const weight = Math.sqrt(count) * Math.log(1 + described.length / (found + 20)) * (term.includes(' ') ? 0.7 : 1);
+      return found > 1 ? [{ term: `${KIND[entity.type]} ${term}`, weight }] : [];
+    });
+    const length = Math.hypot(...terms.map(({ weight }) => weight));
     return [
       {
         entity,
-        fame: 1 + Math.log10(entity.posts) / 3,
-        terms: words.map((word, n) => ({ word, weight: weights[n]! / length })),
+        fame: 1 + Math.log10(entity.posts) / 2,
+        terms: terms.map(({ term, weight }) => ({ term, weight: weight / length })),
       },
     ];
   });
   const postings = groupBy(
-    items.flatMap(({ terms }, item) => terms.map(({ word, weight }) => ({ word, weight, item }))),
-    ({ word }) => word,
+    items.flatMap(({ terms }, item) => terms.map(({ term, weight }) => ({ term, weight, item }))),
+    ({ term }) => term,
   );
-  const ecosystems = new Set(
-    entities
-      .filter(({ type }) => type === 'Language')
-      .slice(0, LANGUAGES)
-      .map(({ name }) => name),
-  );
+  const ecosystems = languages.slice(0, LANGUAGES).map(({ name }) => name);
 
   const scores = new Float64Array(items.length);
   return items.flatMap(({ entity, terms }, item) => {
     const near: number[] = [];
-    for (const { word, weight } of terms) {
-      for (const other of postings.get(word)!) {
+    for (const { term, weight } of terms) {
+      for (const other of postings.get(term)!) {
         if (scores[other.item] === 0) near.push(other.item);
         scores[other.item]! += weight * other.weight;
       }
     }
+    const merit = (other: number): number => scores[other]! * items[other]!.fame;
     const best = near
       .filter((other) => other !== item && scores[other]! >= MIN_SCORE)
-      .sort((a, b) => scores[b]! * items[b]!.fame - scores[a]! * items[a]!.fame || a - b);
+      .sort((a, b) => merit(b) - merit(a) || a - b);
     const chosen = new Set(best.slice(0, BEST_OVERALL));
     for (const language of entity.languages.length > 0 ? ecosystems : []) {
       if (entity.languages.includes(language)) continue;

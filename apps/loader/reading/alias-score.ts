@@ -50,7 +50,7 @@ export async function scoreAliases(ledger: Ledger, path: string): Promise<Record
     );
   }
   const counts = readCounts(ledger);
-  const using = (evidence: (typeof MERGE_EVIDENCE)[number][]): AliasScore =>
+  const using = (evidence: string[]): AliasScore =>
     score(
       groups,
       resolve(counts, [], evidence).entities.map(({ aliases }) => [...aliases.keys()]),

@@ -83,9 +83,10 @@ export const COOKBOOK: Record<string, Recipe> = {
   }),
   peers: neighbours(
     'peers of $name',
-    'Alternatives of a like type, each with a quote',
+    'Alternatives of a like type, not companions, each with a quote',
     '(e)-[r:BROTHER_OF]-(o:Entity)',
-    `o.type = e.type OR (o.type IN ${BUILDS} AND e.type IN ${BUILDS})`,
+    `(o.type = e.type OR (o.type IN ${BUILDS} AND e.type IN ${BUILDS})) 
+  AND (r.support < 5 OR r.compared * 7 > r.support) AND (r.support > 1 OR o.posts > 2 OR e.posts < 20)`,
   ),
   counterparts: recipe(
     '$language counterparts of $name',
@@ -94,7 +95,7 @@ export const COOKBOOK: Record<string, Recipe> = {
     {
       match: `${find('l', 'language')}\n${find('e', 'name', 'l, ')}\nMATCH (e)-[r:SIMILAR_TO]->(o:Entity)\nWHERE l.name IN o.languages`,
       columns: 'o.name AS name, r.score AS score, o.posts AS posts, o.description AS description',
-      order: 'score DESC, name',
+      order: 'score * (2 + log10(posts)) DESC, name',
       draw: 'e, r, o',
     },
   ),

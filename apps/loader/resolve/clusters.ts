@@ -1,5 +1,6 @@
 import { groupBy, type Pair, postsOf } from './counts.ts';
 import { clearlyDifferent } from './likeness.ts';
+import { splitVersion } from './spelling.ts';
 import type { Term, Terms } from './terms.ts';
 
 /** Evidence that two terms are one thing. */
@@ -14,6 +15,8 @@ export interface Link {
   firm?: boolean;
 }
 
+/** Links this strong rest on an abbreviation, the site's own tags, or several posts. */
+export const STRONG = 2;
 /** The most links, firm ones aside, between any two names of an entity. */
 const LONGEST_CHAIN = 4;
 /** A type is trusted to veto a merge once it rests on this many posts. */
@@ -26,9 +29,18 @@ export class Clusters {
   readonly #brothers: Map<Term, { other: Term; weight: number }[]>;
   readonly #apart = new Map<Term, Term[]>();
 
-  constructor(terms: Terms, pairs: Pair[]) {
+  /** `tagged` are the terms with a tag and wiki of their own. */
+  constructor(
+    terms: Terms,
+    pairs: Pair[],
+    private readonly tagged: Set<Term>,
+  ) {
     const sides = pairs.flatMap(({ head, tail, type, weight }) => {
-      const [a, b] = type === 'brother' ? [terms.of(head), terms.of(tail)] : [];
+      // Two versions of one thing are brothers too, which says nothing against its names.
+      const [a, b] =
+        type === 'brother' && !(splitVersion(head.text) && splitVersion(tail.text))
+          ? [terms.of(head), terms.of(tail)]
+          : [];
       return a && b
         ? [
             { term: a, other: b, weight },
@@ -69,7 +81,9 @@ export class Clusters {
   }
 
   #opposed(link: Link, large: Term[], small: Term[]): boolean {
-    if (clearlyDifferent(large[0]!.type, small[0]!.type) && postsOf(small) >= TYPED_POSTS) return true;
+    if (clearlyDifferent(large[0]!.type, small[0]!.type) && postsOf(small) >= TYPED_POSTS) return true; // The site keeps two tags apart because they differ.
+    if (link.strength < STRONG && [large, small].every((side) => side.some((term) => this.tagged.has(term))))
+      return true;
     const brothers = small
       .flatMap((term) => this.#brothers.get(term) ?? [])
       .filter(({ other }) => this.together(other, large[0]!));

@@ -5,7 +5,6 @@ import { spellingKey, wordsOf } from './spelling.ts';
 const APART: Partial<Record<EntityType, EntityType[]>> = {
   Standard: ['Tool', 'Platform'],
   API: ['Tool', 'Language', 'Platform', 'Framework', 'Process'],
-  Language: ['Library', 'Process'],
 };
 
 export function clearlyDifferent(a: EntityType, b: EntityType): boolean {
@@ -29,6 +28,7 @@ export function abbreviates(short: string, long: string): boolean {
     letters.length > 0.75 * words.join('').length
   )
     return false;
+  if (letters.length > 3 && words.join('').startsWith(letters)) return false;
   const match = (at: number, word: number, slack: number, used: number): boolean => {
     if (word === words.length) return at === letters.length && used >= 2;
     const text = words[word]!;

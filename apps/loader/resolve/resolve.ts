@@ -1,15 +1,17 @@
 import type { EntityType } from '#shared/ontology';
-import { Clusters, type Link } from './clusters.ts';
-import { byText, type Counts, groupBy, type Name, ranked, type Wiki } from './counts.ts';
-import { sameWording } from './likeness.ts';
+import { mergeClaims, strongestFirst } from './claims.ts';
+import { Clusters } from './clusters.ts';
+import { type Counts, type Name, postsOf, ranked, type Wiki } from './counts.ts';
 import type { Rule } from './overrides.ts';
-import { spellingKey, splitVersion } from './spelling.ts';
-import { type Claim, consensusClaims, isTagOf, synonymClaims, wikiClaims } from './synonymy.ts';
+import { splitVersion } from './spelling.ts';
+import { consensusClaims, synonymClaims, wikiClaims, wordingClaims } from './synonymy.ts';
 import { type Term, Terms, typeVote } from './terms.ts';
 import { vendorLinks } from './vendors.ts';
 import { versionLinks, versionOf } from './versions.ts';
+import { type Descriptions, describe, FIT } from './wikis.ts';
 
-export const MERGE_EVIDENCE = ['versions', 'consensus', 'wikis', 'synonyms', 'vendors'] as const;
+const CLAIMS = { consensus: consensusClaims, wikis: wikiClaims, synonyms: synonymClaims, wording: wordingClaims };
+export const MERGE_EVIDENCE = ['versions', ...Object.keys(CLAIMS), 'vendors'];
 
 /** One thing, with all of its names. */
 export interface Resolved {
@@ -32,69 +34,31 @@ export interface Resolution {
   problems: { rule: Rule; problem: string }[];
 }
 
-/** A short form joins a meaning only if that has this share of all that is said of it. */
-const MAIN_MEANING = 0.65;
 /** People type names in lower case out of haste, so that spelling counts for less. */
 const LOWER_CASE_WEIGHT = 0.2;
 const WIKI_SPELLING_SHARE = 0.03;
 
-const strongestFirst = (x: Link, y: Link): number =>
-  y.strength - x.strength || x.a.rank - y.a.rank || x.b.rank - y.b.rank || byText(x.reason(''), y.reason(''));
-
-/** Each short form joins its one main meaning, or none, so that it never bridges two. */
-function mergeShortForms(claims: Claim[], clusters: Clusters): void {
-  for (const [short, said] of groupBy(claims, (claim) => claim.short!)) {
-    const meanings: { claims: Claim[]; strength: number }[] = [];
-    const longOf = ({ a, b }: Claim): Term => (a === short ? b : a);
-    for (const claim of said) {
-      const same = (other: Claim): boolean =>
-        clusters.together(longOf(other), longOf(claim)) || sameWording(longOf(other).text, longOf(claim).text);
-      const meaning =
-        meanings.find(({ claims }) => claims.some(same)) ?? meanings[meanings.push({ claims: [], strength: 0 }) - 1]!;
-      meaning.claims.push(claim);
-      meaning.strength += claim.strength;
-    }
-    const total = meanings.reduce((sum, { strength }) => sum + strength, 0);
-    const main = meanings.find(({ strength }) => strength >= MAIN_MEANING * total);
-    for (const claim of main?.claims ?? []) clusters.merge(claim);
-  }
-}
-
-/** The wiki that describes each term: one that opens with its name, or else one of its own tag that opens with no name. */
-function describe(terms: Terms, wikis: Wiki[]): Map<Term, Wiki & { fit: number }> {
-  const described = new Map<Term, Wiki & { fit: number }>();
-  for (const wiki of wikis.toSorted((a, b) => byText(a.url, b.url))) {
-    const { tag, subject } = wiki;
-    const named = subject && isTagOf(tag, subject.text) ? subject : undefined;
-    const term = named
-      ? terms
-          .spelled(named.text)
-          .find(({ names }) => names.some(({ text, type }) => text === named.text && type === named.type))
-      : terms.find(tag);
-    if (!term || (term.type === 'API' && (!named || terms.spelled(term.text).length > 1))) continue;
-    const fit = !named ? 0 : spellingKey(tag) === term.key ? 2 : 1;
-    if (fit > (described.get(term)?.fit ?? -1)) described.set(term, { ...wiki, fit });
-  }
-  return described;
-}
-
+/** The commonest spelling, in the letter case of its tag wiki if people use that at all. */
 function bestSpelling(term: Term, wiki: Wiki | undefined): string {
-  const official = term.names.filter(({ text }) => text === wiki?.subject?.text);
-  if (official.reduce((sum, { posts }) => sum + posts, 0) >= WIKI_SPELLING_SHARE * term.posts) return official[0]!.text;
+  if (term.names.length === 1) return term.text;
   const care = (text: string): number =>
     term.type !== 'API' && text === text.toLowerCase() ? LOWER_CASE_WEIGHT : text === text.toUpperCase() ? 0.99 : 1;
-  return ranked(term.names, ({ text }) => text, ({ text, posts }) => posts * care(text))[0]![0];
+  const [commonest] = ranked(
+    term.names,
+    ({ text }) => text,
+    ({ text, posts }) => posts * care(text),
+  )[0]!;
+  const official = term.names.filter(
+    ({ text }) => text === wiki?.subject?.text && text.toLowerCase() === commonest.toLowerCase(),
+  );
+  return postsOf(official) >= WIKI_SPELLING_SHARE * term.posts ? official[0]!.text : commonest;
 }
 
-function entityOf(
-  members: Term[],
-  clusters: Clusters,
-  described: ReturnType<typeof describe>,
-  versioned: Set<Term>,
-): Resolved {
-  const main = members.find((term) => !versioned.has(term)) ?? members[0]!;
-  const wikis = members.flatMap((term) => (versioned.has(term) ? [] : (described.get(term) ?? [])));
-  const wiki = wikis.find(({ fit }) => fit > 0) ?? wikis[0];
+function entityOf(members: Term[], clusters: Clusters, described: Descriptions, versioned: Set<Term>): Resolved {
+  // `ggplot2` keeps its number, since that is how most people write it.
+  const main = members.find((term) => !versioned.has(term) || /[a-z]\d$/.test(term.text)) ?? members[0]!;
+  const wikis = members.flatMap((term) => (versioned.has(term) && term !== main ? [] : (described.get(term) ?? [])));
+  const wiki = wikis[0]?.subject ? wikis[0] : (wikis.find(({ fit }) => fit === FIT.ownTagAndName) ?? wikis[0]);
   const name = bestSpelling(main, described.get(main));
   const names = members.flatMap((term) => term.names);
   const entity: Resolved = {
@@ -112,20 +76,19 @@ function entityOf(
     const reason = link ? link.reason(from === main ? name : from!.text) : `a spelling of ${name}`;
     for (const { text } of term.names) {
       if (!entity.aliases.has(text)) entity.aliases.set(text, reason);
-      if (versioned.has(term)) entity.versions.set(text, (splitVersion(text) ?? versionOf(term)!).version);
+      if (versioned.has(term) && term !== main)
+        entity.versions.set(text, (splitVersion(text) ?? versionOf(term)!).version);
     }
   }
   return entity;
 }
 
 /** Turns names into entities: a pure function of the counts and the rules, whatever their order of arrival. */
-export function resolve(
-  counts: Counts,
-  rules: Rule[] = [],
-  evidence: readonly (typeof MERGE_EVIDENCE)[number][] = MERGE_EVIDENCE,
-): Resolution {
+export function resolve(counts: Counts, rules: Rule[] = [], evidence: string[] = MERGE_EVIDENCE): Resolution {
   const terms = new Terms(counts.names, rules);
-  const clusters = new Clusters(terms, counts.pairs);
+  const described = describe(terms, counts.wikis);
+  const tagged = new Set([...described].flatMap(([term, { fit }]) => (fit === FIT.ownTagAndName ? [term] : [])));
+  const clusters = new Clusters(terms, counts.pairs, tagged);
   const problems: Resolution['problems'] = [];
   const applicable = rules.flatMap((rule) => {
     const selected = rule.names.map((selector) => terms.select(selector));
@@ -151,35 +114,18 @@ export function resolve(
     if (joined.includes(false)) problems.push({ rule, problem: 'a `different` rule keeps these names apart' });
   }
 
-  const uses = (kind: (typeof MERGE_EVIDENCE)[number]): boolean => evidence.includes(kind);
+  const uses = (kind: string): boolean => evidence.includes(kind);
   const versioned = new Set(
     (uses('versions') ? versionLinks(terms) : []).filter((link) => clusters.merge(link)).map(({ a }) => a),
   );
-  const claims = [
-    ...(uses('consensus') ? consensusClaims(terms, counts) : []),
-    ...(uses('wikis') ? wikiClaims(terms, counts) : []),
-    ...(uses('synonyms') ? synonymClaims(terms, counts) : []),
-  ].sort(strongestFirst);
-  const shortForms = new Set(claims.map(({ short }) => short));
-  const direct = claims.filter(({ short }) => !short);
-  // A short form must first have its meaning; only then may other names join it.
-  const early = new Set(direct.filter(({ a, b }) => !shortForms.has(a) && !shortForms.has(b)));
-  for (const claim of early) clusters.merge(claim);
-  mergeShortForms(
-    claims.filter(({ short }) => short),
+  const standing = { terms, counts, versioned, tagged };
+  const claims = Object.entries(CLAIMS).flatMap(([kind, claimsOf]) => (uses(kind) ? claimsOf(standing) : []));
+  // What is said to equal "Android 8" is not Android.
+  mergeClaims(
+    claims.filter(({ a, b }) => !versioned.has(a) && !versioned.has(b)),
     clusters,
   );
-  for (const claim of direct)
-    if (
-      !early.has(claim) &&
-      (claim.strength >= 2 ||
-        [claim.a, claim.b].some((term) => !shortForms.has(term) && term.posts <= 2 && clusters.of(term).length === 1))
-    )
-      clusters.merge(claim);
-  const described = describe(terms, counts.wikis);
-  const ownWiki = new Set([...described].flatMap(([term, { fit }]) => (fit === 2 ? [term] : [])));
-  for (const link of uses('vendors') ? vendorLinks(terms, clusters, ownWiki).sort(strongestFirst) : [])
-    clusters.merge(link);
+  for (const link of uses('vendors') ? vendorLinks(standing, clusters).sort(strongestFirst) : []) clusters.merge(link);
 
   const entities = new Map<Term, Resolved>();
   for (const term of terms.all)

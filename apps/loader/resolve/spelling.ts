@@ -19,8 +19,8 @@ export function codeKey(name: string): string {
   return /^[A-Z][a-z]*$/.test(text) ? text : text.toLowerCase().replace(/[\s-]/g, '').replace(/#|::/g, '.');
 }
 
-/** An API name with no namespace or owner in it. */
-export const isBare = (name: string): boolean => !/.[.:#\\/ ]./.test(name);
+/** An API name with no namespace or owner in it. One in capitals, such as `POST`, belongs to no one language. */
+export const isBare = (name: string): boolean => !/.[.:#\\/ ].|^[A-Z]{3,}$/.test(name);
 
 export const isPlainWord = (name: string): boolean => /^\.?[a-z]+$/.test(name);
 

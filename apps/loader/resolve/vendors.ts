@@ -1,43 +1,57 @@
 import type { Clusters, Link } from './clusters.ts';
-import { groupBy } from './counts.ts';
+import { groupBy, postsOf } from './counts.ts';
 import { spellingKey } from './spelling.ts';
-import type { Term, Terms } from './terms.ts';
+import { hasVendors, type Standing } from './synonymy.ts';
+import type { Term } from './terms.ts';
 
 /** How many of a word's products must be known by both names before the word counts as a vendor. */
 const PROVEN_PRODUCTS = 2;
-const PROVEN_SHARE = 0.25;
-const UNPROVEN_PRODUCTS = 3;
+const PROVEN_SHARE = 0.15;
+
+/** Of the posts that put any word before a name, this share must put the vendor. */
+const SOLE_VENDOR = 0.6;
 
 /**
  * Links `Apache Kafka` to `Kafka`. Vendors are learnt: a first word is one if other evidence has
- * already merged enough of its products, or if it heads several products and is itself no technology.
- * A product that two vendors claim (`Oracle Linux`, `Amazon Linux`), or whose two names each have a
- * tag wiki, stays apart.
+ * already merged enough of its products; half the share will do if the word is itself no technology.
+ * A name that follows many words (`Oracle Linux`, `Arch Linux`) stays apart.
  */
-export function vendorLinks(terms: Terms, clusters: Clusters, described: Set<Term>): Link[] {
+export function vendorLinks({ terms, versioned }: Standing, clusters: Clusters): Link[] {
   const prefixed = terms.all.flatMap((long) => {
-    const [, word, rest] = long.names.map(({ text }) => /^(\p{L}{2,})[ -](.+)$/u.exec(text)).find(Boolean) ?? [];
-    const short = rest && long.type !== 'API' ? terms.find(rest, long.type) : undefined;
-    return short && short !== long && short.type !== 'API'
-      ? [{ long, short, word: word!, vendor: spellingKey(word!), proven: clusters.together(long, short) }]
-      : [];
+    const [, word, rest] = /^(\p{L}{2,})[ -](.+)$/u.exec(long.text) ?? [];
+    const short = rest && long.type !== 'API' && !versioned.has(long) ? terms.find(rest, long.type) : undefined;
+    if (!short || short === long || short.type === 'API' || versioned.has(short)) return [];
+    return [
+      {
+        long,
+        short,
+        word: word!,
+        vendor: spellingKey(word!),
+        posts: long.posts,
+        proven: clusters.together(long, short),
+      },
+    ];
   });
-  const branded = [...groupBy(prefixed, ({ vendor }) => vendor)].flatMap(([vendor, products]) => {
-    const proven = products.filter((product) => product.proven).length;
-    const noTechnology =
-      (terms.find(vendor)?.posts ?? 0) < products.length && products.length >= UNPROVEN_PRODUCTS && proven > 0;
-    return noTechnology || proven >= Math.max(PROVEN_PRODUCTS, PROVEN_SHARE * products.length) ? products : [];
-  });
-  return [...groupBy(branded, ({ short }) => short)].flatMap(([short, claims]) => {
-    const rivals =
-      groupBy(
-        claims.filter(({ proven }) => !proven),
-        ({ vendor }) => vendor[0],
-      ).size > 1;
-    // Vendors sell dialects of a language or standard, which are not the thing itself.
-    if (rivals || short.type === 'Language' || short.type === 'Standard') return [];
+  const vendors = new Set(
+    [...groupBy(prefixed, ({ vendor }) => vendor)].flatMap(([vendor, products]) => {
+      const proven = products.filter((product) => product.proven).length;
+      const noTechnology = (terms.find(vendor)?.posts ?? 0) < products.length;
+      return proven >= Math.max(PROVEN_PRODUCTS, (PROVEN_SHARE * products.length) / (noTechnology ? 2 : 1))
+        ? [vendor]
+        : [];
+    }),
+  );
+  // `Open Java Development Kit` already stands for OpenJDK, which is not the JDK.
+  const betterKnownOtherwise = (long: Term, short: Term): boolean => clusters.of(long)[0] !== long && short.posts > 2;
+  return [...groupBy(prefixed, ({ short }) => short)].flatMap(([short, claims]) => {
+    if (!hasVendors(short)) return [];
+    // By initial, so that a vendor is no rival of its own abbreviation.
+    const share = (vendor: string): number =>
+      postsOf(claims.filter((other) => other.vendor[0] === vendor[0] && vendors.has(other.vendor))) / postsOf(claims);
     return claims
-      .filter(({ long }) => !(described.has(long) && described.has(short)))
+      .filter(
+        ({ long, vendor }) => vendors.has(vendor) && !betterKnownOtherwise(long, short) && share(vendor) >= SOLE_VENDOR,
+      )
       .map(
         ({ long, word }): Link => ({
           a: long,

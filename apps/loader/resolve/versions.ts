@@ -18,7 +18,9 @@ export function versionLinks(terms: Terms): Link[] {
   const numbered = terms.all.flatMap((term) => {
     const version = versionOf(term);
     const base = version && (term.type !== 'API' || version.spaced) ? terms.find(version.base, term.type) : undefined;
-    return version && base && base !== term ? [{ ...version, term, base }] : [];
+    return version && base && base !== term && (base.type === 'API') === (term.type === 'API')
+      ? [{ ...version, term, base }]
+      : [];
   });
   return [...groupBy(numbered, ({ base }) => base)].flatMap(([base, family]) => {
     const seenSpaced = family.filter(({ spaced }) => spaced).length >= 2;
@@ -27,8 +29,12 @@ export function versionLinks(terms: Terms): Link[] {
       .filter(({ term, version, spaced }) => {
         if (term.type === 'Standard' && /^\d{3}/.test(version)) return false;
         if (version.includes('.')) return spaced || base.key.length > 1;
-        if (spaced) return standsAlone || base.type !== 'Standard';
-        return standsAlone && base.type !== 'API' && (base.key.length > 2 || seenSpaced || /\W/.test(base.key));
+        if (spaced) return standsAlone || term.type !== 'Standard';
+        return (
+          standsAlone &&
+          base.type !== 'API' &&
+          (base.key.length > 2 || (seenSpaced && (base.key + version).length > 2) || /\W/.test(base.key))
+        );
       })
       .map(
         ({ term }): Link => ({ a: term, b: base, strength: 1, firm: true, reason: (other) => `a version of ${other}` }),

@@ -63,6 +63,7 @@ export const NODE_KINDS = Object.keys(NODES) as NodeKind[];
 export const EDGE_FIELDS = {
   edge: {
     support: 'int',
+    compared: 'int',
     confidence: 'float',
     fromWiki: 'boolean',
     versions: 'string[]',

@@ -10,7 +10,9 @@ export const SCHEMA = [
   ),
   'CREATE INDEX skg_alias_key IF NOT EXISTS FOR (n:Alias) ON (n.key)',
   'CREATE INDEX skg_entity_name IF NOT EXISTS FOR (n:Entity) ON (n.name)',
-  ...Object.values(EDGE_OF).map((type) => `CREATE INDEX skg_${type.toLowerCase()}_added IF NOT EXISTS FOR ()-[r:${type}]-() ON (r.addedAt)`),
+  ...Object.values(EDGE_OF).map(
+    (type) => `CREATE INDEX skg_${type.toLowerCase()}_added IF NOT EXISTS FOR ()-[r:${type}]-() ON (r.addedAt)`,
+  ),
   // Bloom searches a category by its own label.
   ...ENTITY_TYPES.map(
     (type) => `CREATE INDEX skg_${type.toLowerCase()}_name IF NOT EXISTS FOR (n:${type}) ON (n.name)`,
