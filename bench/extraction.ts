@@ -24,13 +24,11 @@ async function baselines(posts: RawPost[]): Promise<Record<string, number>> {
   const labels = await model.predict(sentences);
   const makeExample = EXAMPLE_MAKERS['scl-skg'](model.description, Infinity);
   const examples = sentences.flatMap((sentence, at) =>
-    model
-      .windowsOf(sentence)
-      .map((window) => ({
-        ids: window.ids,
-        shapes: window.shapes,
-        ...makeExample(window, labelWindow(window, { ...sentence, ...labels[at]! }, model.description), seeded(1)),
-      })),
+    model.windowsOf(sentence).map((window) => ({
+      ids: window.ids,
+      shapes: window.shapes,
+      ...makeExample(window, labelWindow(window, { ...sentence, ...labels[at]! }, model.description), seeded(1)),
+    })),
   );
   await model.close();
   const { out } = await launch(await pythonWith('bench/requirements.txt'), [

@@ -13,12 +13,12 @@ import { stages } from './stages.ts';
 
 const SECTIONS: Record<string, (services: Services) => Promise<void>> = {
   extraction,
+  whole,
   commands,
   stages,
   sink,
   increment,
   queries,
-  whole,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 const unknown = chosen.find((name) => !SECTIONS[name]);
@@ -36,8 +36,8 @@ const services = await Services.in(scratch());
 process.env.NEO4J_PASSWORD = services.env.NEO4J_PASSWORD;
 for (const name of Object.keys(process.env)) if (/^SKG_(REDIS|NEO4J|DATA)$/.test(name)) delete process.env[name];
 try {
-  if (chosen.some((name) => name !== 'extraction' && name !== 'whole')) await ingestCorpus();
   for (const name of chosen) {
+    if (name !== 'extraction' && name !== 'whole') await ingestCorpus();
     if (name !== 'extraction' && name !== 'commands')
       await Promise.all([services.start('redis'), services.start('neo4j')]);
     await SECTIONS[name]!(services);

@@ -1,9 +1,12 @@
-import { cpSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { cpSync, existsSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { readRows } from '../apps/loader/graph/rows.ts';
 import { Ledger } from '../apps/loader/ledger/ledger.ts';
+import { type QueryOptions, runQuery } from '../apps/loader/reading/query.ts';
 import { Neo4j } from '../apps/loader/sinks/neo4j/connection.ts';
 import { createSchema, writeEdges, writeNodes } from '../apps/loader/sinks/neo4j/sink.ts';
-import { pythonWith } from '../infra/programs.ts';
+import { program, pythonWith, run } from '../infra/programs.ts';
 import type { Services } from '../infra/services.ts';
 import { heldOutPosts, POSTS, WIKIS, writeRecords } from './corpus.ts';
 import { distributed } from './extraction.ts';
@@ -25,7 +28,18 @@ async function using<T>({ env }: Services, work: (neo4j: Neo4j) => Promise<T>): 
 }
 
 /** The same edges with the same properties, between nodes that are there already. */
-export function sink(services: Services): Promise<void> {
+export async function sink(services: Services): Promise<void> {
+  // neo4j-graphrag writes through APOC.
+  for (const jar of ['apoc-core', 'apoc-common']) {
+    run(program('maven'), [
+      '-q',
+      '-B',
+      'dependency:copy',
+      `-Dartifact=org.neo4j.procedure:${jar}:5.26.19`,
+      `-DoutputDirectory=${join(services.folder, 'neo4j/plugins')}`,
+    ]);
+  }
+  await services.stop('neo4j').then(() => services.start('neo4j'));
   return using(services, async (neo4j) => {
     const ledger = Ledger.read(FULL);
     const pages = [...readRows(ledger, 'edge')];
@@ -94,21 +108,36 @@ export function increment(services: Services): Promise<void> {
   });
 }
 
+const CONTENTS = [
+  'MATCH (e:Entity) RETURN [e.name, e.type, e.scope, e.aliases, e.versions, e.languages, e.description, e.posts, e.postsByYear, e.firstSeen] AS row',
+  'MATCH (a:Entity)-[r]->(b:Entity) RETURN [a.name, a.type, type(r), b.name, b.type, r.support, r.confidence, r.evidence, r.sources, r.score] AS row',
+  'MATCH (n)-[r:ALIAS_OF|MENTIONS]->(e:Entity) RETURN [n.key, n.name, n.reason, n.title, n.score, e.name, e.type] AS row',
+];
+
+async function digest(sink: QueryOptions): Promise<string> {
+  const rows: string[][] = [];
+  for (const cypher of CONTENTS)
+    rows.push((await runQuery(cypher, { ...sink, timeout: 300 })).rows.map(({ row }) => JSON.stringify(row)).sort());
+  return `${rows.map(({ length }) => length).join(' + ')} rows, ${hash('sha1', rows.flat().join()).slice(0, 12)}`;
+}
+
 export async function whole(services: Services): Promise<void> {
   await using(services, clear);
+  const data = scratch();
+  const embedded = () => skg(['ingest', POSTS, WIKIS, '--data', data, '--json']);
   const runs = {
-    embedded: await skg(['ingest', POSTS, WIKIS, '--data', scratch(), '--json']),
+    embedded: await embedded(),
+    'embedded, again': await embedded(),
     'through BullMQ into Neo4j, two workers': await distributed([POSTS, WIKIS], services),
   };
   report(
     'the whole corpus',
-    ['seconds', 'sentences/s', '× embedded', 'peak MB (of a worker)'],
-    Object.entries(runs).map(([name, { seconds, out, megabytes }]) => [
-      name,
-      seconds,
-      JSON.parse(out).sentences / seconds,
-      runs.embedded.seconds / seconds,
-      megabytes,
-    ]),
+    ['seconds', 'sentences', 'sentences/s', '× embedded', 'peak MB (of a worker)', 'changes'],
+    Object.entries(runs).map(([name, { seconds, out, megabytes }]) => {
+      const { sentences, changes } = JSON.parse(out);
+      return [name, seconds, sentences, sentences / seconds, runs.embedded.seconds / seconds, megabytes, changes];
+    }),
   );
+  console.log(`Embedded: ${await digest({ data })}. Neo4j: ${await digest({ neo4j: services.env.SKG_NEO4J })}.`);
+  if (!existsSync(FULL)) renameSync(data, FULL);
 }

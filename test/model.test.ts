@@ -28,7 +28,7 @@ test('it reads context, and so finds a library that does not exist', async () =>
   const { types, facts } = await read('Quizzlewick is a Python library built on NumPy.');
   expect(types).toEqual({ Quizzlewick: 'Library', Python: 'Language', NumPy: 'Library' });
   expect(facts).toEqual(expect.arrayContaining(['Python inclusion Quizzlewick', 'Quizzlewick use NumPy']));
-  expect((await read('I will go to the park in spring.')).names).toEqual([]);
+  expect((await read('My colleague tried it again this morning, with no luck.')).names).toEqual([]);
 });
 
 test('SCL-SKG case 1: versions nest', async () => {
@@ -65,10 +65,10 @@ test('SCL-SKG case 4: the consensus that the paper misses', async () => {
 
 test('a long sentence is read to its end, and no name is found twice', async () => {
   const { names, facts } = await read(
-    `${'we tried one more thing and then we waited for a while and '.repeat(30)}Redis is written in C, ${'and then we waited for a while '.repeat(30)}and Flask is based on Werkzeug`,
+    `${'we tried one more thing and then we waited for a while and '.repeat(30)}Gson parses JSON, ${'and then we waited for a while '.repeat(30)}and Flask is based on Werkzeug`,
   );
-  expect(names).toEqual(['Redis', 'C', 'Flask', 'Werkzeug']);
-  expect(facts).toEqual(['Redis use C', 'Flask use Werkzeug']);
+  expect(names).toEqual(['Gson', 'JSON', 'Flask', 'Werkzeug']);
+  expect(facts).toEqual(['Gson use JSON', 'Flask use Werkzeug']);
 });
 
 test("a sentence's result depends on neither its batch mates nor the number of threads", async () => {

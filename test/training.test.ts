@@ -36,6 +36,8 @@ const SPERT = PEOPLE.flatMap((person) =>
 );
 const [encoder, spert] = [folder(), file('train.json', JSON.stringify(SPERT))];
 let python;
+// The networks here are tiny, and PyTorch's threads would only wait for each other.
+process.env.OMP_NUM_THREADS = '1';
 
 async function runPython(...args) {
   const { code, out, err } = await launch(python, args, { cwd: PACKAGE_ROOT, env: { PYTHONPATH: 'training' } }).done;

@@ -33,6 +33,9 @@ export const neo4j = (): Option =>
 export const redis = (): Option[] => [
   option('--redis <url>', 'carry the work through BullMQ on this Redis'),
   option('--queue-prefix <name>', 'keeps apart pipelines that share a Redis').default('skg'),
+  option('--lock-seconds <n>', "how soon a dead process's work passes to another")
+    .argParser(number(1, 3600, false))
+    .default(15),
 ];
 
 export const model = (): Option[] => [
@@ -81,9 +84,6 @@ export const operating = (): Option[] => [
   option('--drain-seconds <n>', 'how long to finish running work after SIGTERM')
     .argParser(number(0, 86_400, false))
     .default(25),
-  option('--lock-seconds <n>', "how soon a dead process's work passes to another")
-    .argParser(number(1, 3600, false))
-    .default(15),
 ];
 
 export function define(

@@ -49,14 +49,17 @@ export function siteSources(options: SiteOptions): Source[] {
     );
   const budget = (percent: number): number => Math.ceil(((client.quota ?? 0) * percent) / 100);
 
-  const feed = (method: string, sort: keyof typeof CLOCKS, first: number | undefined, tagged?: string): Source =>
+  // The first feed hands its start to the others, which a first run may not have reached.
+  let start = options.since === undefined ? undefined : Math.floor(options.since / 1000);
+  const feed = (method: string, sort: keyof typeof CLOCKS, tagged?: string): Source =>
     source(tagged ? `${method} [${tagged}]` : method, async function* (stored) {
       const before = stored === null ? undefined : (JSON.parse(stored) as Cursor);
-      const from = first === undefined ? undefined : Math.floor(first / 1000);
+      const from = sort === 'creation' ? 0 : start;
       if (from === undefined && !before)
         throw new InputError(`the first run for ${site}${tagged ? ` [${tagged}]` : ''} needs --since DATE`);
       const { since, at: min } =
         from !== undefined && from < (before?.since ?? Infinity) ? { since: from, at: from } : before!;
+      if (sort === 'activity') start = since;
       const cursor = (at: number): string =>
         JSON.stringify({ since, at: Math.max(min, Math.min(at, max - OVERLAP_SECONDS)) } satisfies Cursor);
       yield [{ cursor: cursor(min) }];
@@ -123,7 +126,7 @@ export function siteSources(options: SiteOptions): Source[] {
   });
 
   const posts =
-    tags?.map((tag) => feed('/questions', 'activity', options.since, tag)) ??
-    ['/questions', '/answers'].map((method) => feed(method, 'activity', options.since));
-  return [...posts, feed('/tags/synonyms', 'creation', 0), wikis, deletions];
+    tags?.map((tag) => feed('/questions', 'activity', tag)) ??
+    ['/questions', '/answers'].map((method) => feed(method, 'activity'));
+  return [...posts, feed('/tags/synonyms', 'creation'), wikis, deletions];
 }

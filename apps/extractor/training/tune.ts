@@ -8,7 +8,7 @@ const ENTITY_THRESHOLDS = [0.5, 0.35, 0.65, 0.8];
 const RELATION_THRESHOLDS = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8];
 const FEWEST_TO_CALIBRATE = 100;
 /** The share of dev's names that may lie in sentences which the gate passes over. */
-const GATE_LOSS = 0.003;
+const GATE_LOSS = 0.002;
 
 /** Platt scaling, by Newton's method with a light pull towards leaving scores as they are. */
 export function fitCalibration(samples: Pick<Verdict, 'score' | 'right'>[]): Calibration {
