@@ -86,7 +86,9 @@ def unsplit(self: PairLinear, a: Tensor, b: Tensor, cells: Tensor) -> Tensor:
     """As CARE's authors compute it: one linear map over every cell's joined vector."""
     assert self.cell is not None
     grid = (*a.shape[:2], a.shape[1], -1)
-    joined = torch.cat([a[:, :, None].expand(grid), b[:, None].expand(grid), cells.expand(grid)], -1)
+    joined = torch.cat(
+        [a[:, :, None].expand(grid), b[:, None].expand(grid), cells.expand(grid)], -1
+    )
     return joined @ torch.cat([self.left.weight, self.right.weight, self.cell.weight], 1).T
 
 
@@ -94,22 +96,35 @@ def network_of(name: str, encoder: dict[str, Any], **settings: object) -> Any:
     return build({"network": name, "encoder": encoder, "settings": LABELS | settings}).eval()
 
 
-ours = network_of("scl-skg", description["architecture"]["encoder"], **description["architecture"]["settings"])
+ours = network_of(
+    "scl-skg", description["architecture"]["encoder"], **description["architecture"]["settings"]
+)
 ours.load_state_dict(read_weights(model))
-paper = network_of("scl-skg", BERT_BASE, **description["architecture"]["settings"] | {"heads": "paper"})
-care = network_of("care", BERT_BASE, layers=3, kernel=3, distance=True, shared=True, coAttention=True, dropout=0)
+paper = network_of(
+    "scl-skg", BERT_BASE, **description["architecture"]["settings"] | {"heads": "paper"}
+)
+care = network_of(
+    "care", BERT_BASE, layers=3, kernel=3, distance=True, shared=True, coAttention=True, dropout=0
+)
 few = examples[::15]
 
 rates = {"SCL-SKG as published": rate(in_torch(paper), few, 8)}
 rates["CARE with its linear maps split"] = rate(lambda b: care(b["ids"], b["shapes"]), few, 1)
 PairLinear.forward = unsplit  # type: ignore[method-assign]
-rates["CARE as published"] = max(rate(lambda b: care(b["ids"], b["shapes"]), few, n) for n in (1, 8))
+rates["CARE as published"] = max(
+    rate(lambda b: care(b["ids"], b["shapes"]), few, n) for n in (1, 8)
+)
 rates["our weights, PyTorch fp32"] = rate(in_torch(ours), examples, 32)
 stock = in_stock_onnx(ours)
 rates["our weights, stock ONNX Runtime int8"] = max(rate(stock, examples, n) for n in (8, 32))
-encoder = Graph(lambda net, ids, shapes: (net.encoder(ids, shapes),), per_piece("ids", "shapes"), ["h"])
+encoder = Graph(
+    lambda net, ids, shapes: (net.encoder(ids, shapes),), per_piece("ids", "shapes"), ["h"]
+)
 bare = session(trace(served(ours, cpu=True), encoder), 1)
 rates["the bare encoder, fused int8, every sentence"] = rate(
-    lambda b: bare.run(None, {"ids": b["ids"].numpy(), "shapes": b["shapes"].numpy()}), examples, 1, CORES
+    lambda b: bare.run(None, {"ids": b["ids"].numpy(), "shapes": b["shapes"].numpy()}),
+    examples,
+    1,
+    CORES,
 )
 print(json.dumps(rates))

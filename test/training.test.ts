@@ -129,7 +129,7 @@ test('the shipped model can be fine-tuned on a few sentences, and keeps what it 
     text: `${start} potato today.`,
     entities: [{ start: start.length + 1, end: start.length + 7, type: 'Tool' }],
   }));
-  const tuned = await train('--encoder', 'shipped', '--train', file('mine.jsonl', lines(mine)), '--epochs', '15');
+  const tuned = await train('--encoder', 'shipped', '--train', file('mine.jsonl', lines(mine)), '--epochs', '30');
   const read = async (...flags) =>
     (await skg(['extract', ...flags], { input: 'Have you tried potato today? Redis is written in C.' })).out;
   expect(await read()).not.toMatch(/potato: Tool/);

@@ -37,6 +37,8 @@ export class Extractor {
     const pool = new Tinypool({
       filename: new URL('./thread.js', import.meta.url).href,
       workerData: { folder, device },
+      // Left alone, V8 lets garbage grow with the machine's memory.
+      resourceLimits: { maxOldGenerationSizeMb: 400 },
       minThreads: 1,
       maxThreads: threads ?? availableParallelism(),
       idleTimeout: 2 ** 30,

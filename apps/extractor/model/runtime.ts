@@ -18,6 +18,10 @@ export async function openGraph(folder: string, name: string, provider: Provider
   try {
     return await ort.InferenceSession.create(file, {
       executionProviders: [provider],
+      // It would keep a plan for every shape of input that it has ever seen.
+      enableMemPattern: false,
+      // Its arena would keep for good what the most crowded sentence needed.
+      enableCpuMemArena: false,
       intraOpNumThreads: 1,
       interOpNumThreads: 1,
       logSeverityLevel: 4,

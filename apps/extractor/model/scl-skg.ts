@@ -6,7 +6,7 @@ import { integers, openGraph, type Provider, piecesOf } from './runtime.ts';
 import type { Span, WindowLabels } from './windows.ts';
 
 /** Pairs attend to each other, so their cost is quadratic: past this many, only nearer ones are read. */
-const MAX_PAIRS = 500;
+const MAX_PAIRS = 250;
 
 /** SCL-SKG in two steps: the encoder scores spans, and only sentences with two names score pairs. */
 export async function openSclSkg(folder: string, description: ModelDescription, provider: Provider): Promise<Network> {

@@ -79,7 +79,19 @@ export async function writePlan(
   };
   if (keepHeads) {
     const { entityTypes, relationTypes, undirected, alike, nesting, multiRelation, spanFilter } = base;
-    Object.assign(description, { entityTypes, relationTypes, undirected, alike, nesting, multiRelation, spanFilter });
+    // Not its gate, which has never seen the new names.
+    const thresholds = { ...base.thresholds, gate: undefined };
+    Object.assign(description, {
+      entityTypes,
+      relationTypes,
+      undirected,
+      alike,
+      nesting,
+      multiRelation,
+      spanFilter,
+      thresholds,
+      calibration: base.calibration,
+    });
   }
   if (recipe.network === 'gate') {
     if (!base) throw new InputError('a gate is trained for a model: give its folder as --encoder');

@@ -26,6 +26,8 @@ const MIN_ENTITY_SCORE = 0.7;
 /** Raise it when the rules of resolution or projection change, so that old graphs are projected afresh. */
 const PROJECTION = 1;
 const TOP_FACTS = 10;
+/** From this many changed posts on, publishing takes long enough to be announced. */
+const LONG_PUBLISH = 10_000;
 
 type Changes = Pick<GraphReport, 'changes' | 'topNewFacts'>;
 const NO_CHANGE: Change = { added: 0, removed: 0 };
@@ -49,6 +51,8 @@ export function publish(ledger: Ledger, settings: GraphSettings): void {
   const signature = JSON.stringify([PROJECTION, minConfidence, posts, overrides?.rules ?? []]);
   const afresh = signature !== ledger.meta('settings');
   if (!afresh && !ledger.value('SELECT 1 FROM documents WHERE stage > 0 LIMIT 1')) return;
+  if (ledger.value(`SELECT 1 FROM documents WHERE stage > 0 LIMIT 1 OFFSET ${LONG_PUBLISH}`))
+    log('info', 'Publishing the graph');
   recount(ledger);
   ledger.transaction(() => {
     const diff = new Diff(ledger);

@@ -52,21 +52,24 @@ export class Diff {
 
   /** Makes these the only rows of their kind. */
   replace<K extends Kind>(kind: K, rows: GraphRows[K][]): void {
-    const stored = new Map<string, string>();
-    const pages = this.ledger.pages<[string, string]>(
-      'SELECT json_array(key, body) AS row FROM graph WHERE key > ? AND kind = ? AND body IS NOT NULL ORDER BY key LIMIT 50000',
-      '',
-      kind,
-    );
-    for (const page of pages) for (const [key, body] of page) stored.set(key, body);
-    const changed = rows.filter((row) => {
-      const [key] = INDEXED[kind](row);
-      const same = stored.get(key) === JSON.stringify(row);
-      stored.delete(key);
-      return !same;
-    });
+    const stored = new Set<string>();
+    // Bodies are compared as text. A page is its last key, then a body a line.
+    const page = `SELECT max(key) || char(10) || group_concat(body, char(10))
+      FROM (SELECT key, body FROM graph WHERE kind = ? AND key > ? AND body IS NOT NULL ORDER BY key LIMIT 50000)`;
+    for (
+      let lines = [''];
+      (lines = this.ledger.value<string | null>(page, kind, lines[0]!)?.split('\n') ?? []).length > 0;
+    ) {
+      for (let at = 1; at < lines.length; at++) stored.add(lines[at]!);
+    }
+    const changed = rows.filter((row) => !stored.delete(JSON.stringify(row)));
+    const keyOf = (row: GraphRows[K]): string => INDEXED[kind](row)[0];
+    const kept = new Set(changed.map(keyOf));
     this.put(kind, changed);
-    this.remove(kind, [...stored.keys()]);
+    this.remove(
+      kind,
+      [...stored].map((body) => keyOf(JSON.parse(body))).filter((key) => !kept.has(key)),
+    );
   }
 
   /** Says where removed entities went, so that a sink can carry users' relationships along. */

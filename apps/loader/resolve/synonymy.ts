@@ -38,7 +38,7 @@ const LOOSE_KINDS = new Set([
 /** From this many posts on, a name is too well known to take a synonym on one post's word. */
 const WELL_KNOWN = 15;
 /** A sentence explains a short form only if it uses it as this share of its posts do: "MAC" is not "Mac". */
-const USUAL_SENSE = 0.15;
+export const USUAL_SENSE = 0.15;
 
 const spellings = (term: Term): string[] => [...new Set(term.names.map(({ text }) => text))].slice(0, 6);
 const shortens = (short: Term, long: Term): boolean => spellings(long).some((text) => abbreviates(short.text, text));

@@ -1,6 +1,6 @@
-import { byText, type Wiki } from './counts.ts';
+import { byText, postsOf, type Wiki } from './counts.ts';
 import { spellingKey } from './spelling.ts';
-import { defines, isTagOf } from './synonymy.ts';
+import { defines, isTagOf, USUAL_SENSE } from './synonymy.ts';
 import type { Term, Terms } from './terms.ts';
 
 /** How surely a wiki is about a term: of another tag that defines it; of its own tag; of its own tag, and opening with its name. */
@@ -28,7 +28,10 @@ export function describe(terms: Terms, wikis: Wiki[]): Descriptions {
     if (named?.key === spellingKey(tag)) offer(named, wiki, FIT.ownTagAndName);
     else {
       offer(terms.find(tag), wiki, FIT.ownTag);
-      if (named && defines(wiki) && isTagOf(tag, named.text)) offer(named, wiki, FIT.defines);
+      // The wiki that defines "MAC" is not about what most people write as "Mac".
+      const usual =
+        named && postsOf(named.names.filter(({ text }) => text === subject.text)) >= USUAL_SENSE * named.posts;
+      if (usual && defines(wiki) && isTagOf(tag, named.text)) offer(named, wiki, FIT.defines);
     }
   }
   return described;

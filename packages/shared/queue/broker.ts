@@ -84,9 +84,9 @@ export class Broker {
     return this.#closing !== undefined;
   }
 
-  /** While Redis is away every queue and worker errs; that it was lost is logged once, above. */
+  /** While Redis is away every queue and worker errs; that it was lost is logged once, above. A lost lock only repeats a job. */
   readonly onError = (error: Error): void => {
-    if (this.client.status === 'ready' && !this.closed && !/ECONN|EPIPE/.test(messageOf(error)))
+    if (this.client.status === 'ready' && !this.closed && !/ECONN|EPIPE|(Missing|renew) lock/.test(messageOf(error)))
       log('warn', `queue: ${messageOf(error)}`);
   };
 
