@@ -72,7 +72,7 @@ export function report(title: string, columns: string[], rows: unknown[][]): voi
   print(
     `\n${table(
       [title, ...columns],
-      rows.map((row) => row.map(rounded)),
+      rows.map((row) => [title, ...columns].map((_, at) => rounded(row[at]))),
     )}`,
   );
 }

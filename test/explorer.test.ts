@@ -92,7 +92,7 @@ test('filters and paths have their own URL', async () => {
   await page.goto(`${url}?id=django&selected=django`);
   await page.getByLabel('is a peer of').uncheck();
   await shows('#status', '3 entities, 2 edges');
-  await page.getByLabel('Least posts an edge').fill('2');
+  await page.getByLabel('Least support').fill('2');
   await page.keyboard.press('Enter');
   await shows('#status', '2 entities, 1 edges');
   await page.reload();

@@ -43,7 +43,7 @@ def optimizer_for(network: Network, schedule: Schedule) -> torch.optim.AdamW:
 def has_bf16(device: str) -> bool:
     """Where bf16 is only emulated it is slower than fp32."""
     if device == "cuda":
-        return torch.cuda.is_bf16_supported()
+        return bool(torch.cuda.is_bf16_supported())
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 

@@ -68,7 +68,7 @@ class Reading(nn.Module):
     def forward(self, x: Tensor, hidden: Tensor, of: Tensor, at: Tensor, real: Tensor) -> Tensor:
         """x: [n, size]; of: [n], its sentence; at: [2, n, pieces]; real: [n, pieces]."""
         tokens = self.memory(hidden).index_select(0, of) + self.places(at[0]) + self.places(at[1])
-        tokens = F.gelu(tokens).unflatten(-1, (self.heads, -1))
+        tokens = torch.unflatten(F.gelu(tokens), -1, (self.heads, -1))
         query = self.query(x).unflatten(-1, (self.heads, -1))[:, None]
         scores = (tokens * query).sum(-1) * self.scale
         weights = scores.masked_fill(~real[..., None], -1e4).softmax(1)

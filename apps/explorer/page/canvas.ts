@@ -44,10 +44,10 @@ export class Canvas {
     this.#sigma = new Sigma(graph, container, {
       allowInvalidContainer: true,
       stagePadding: 50,
-      labelDensity: 1.4,
-      labelGridCellSize: 70,
+      labelDensity: 1,
+      labelGridCellSize: 72,
       labelRenderedSizeThreshold: 0,
-      minEdgeThickness: 1,
+      minEdgeThickness: 1.7,
       defaultDrawNodeLabel: label,
       defaultDrawNodeHover: label,
       nodeReducer: (id, node) => {

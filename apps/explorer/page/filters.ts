@@ -10,7 +10,7 @@ export const RELATION_WORDS = {
 };
 
 const GROUPS = { types: ENTITY_TYPES as readonly string[], relations: Object.values(EDGE_OF) as string[] };
-const NUMBERS = { support: 'Least posts an edge', limit: 'How many to show' };
+const NUMBERS = { support: 'Least support', limit: 'How many to show' };
 
 /** The legend, which is also the filter. Returns a function that sets it to a view. */
 export function mountFilters(form: HTMLFormElement): (view: View, limit: number) => void {
