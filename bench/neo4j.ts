@@ -30,12 +30,17 @@ async function using<T>({ env }: Services, work: (neo4j: Neo4j) => Promise<T>): 
 /** The same edges with the same properties, between nodes that are there already. */
 export async function sink(services: Services): Promise<void> {
   // neo4j-graphrag writes through APOC.
-  for (const jar of ['apoc-core', 'apoc-common']) {
+  for (const jar of [
+    'org.neo4j.procedure:apoc-core:5.26.19',
+    'org.neo4j.procedure:apoc-common:5.26.19',
+    'org.roaringbitmap:RoaringBitmap:0.7.17',
+    'com.opencsv:opencsv:5.7.1',
+  ]) {
     run(program('maven'), [
       '-q',
       '-B',
       'dependency:copy',
-      `-Dartifact=org.neo4j.procedure:${jar}:5.26.19`,
+      `-Dartifact=${jar}`,
       `-DoutputDirectory=${join(services.folder, 'neo4j/plugins')}`,
     ]);
   }

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer } from 'node:net';
-import { join, resolve } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import neo4j from 'neo4j-driver';
 import { codeOf, ServiceError } from '#shared/errors';
@@ -148,7 +148,7 @@ export class Services {
       '-Xmx2g',
       '-XX:+UseParallelGC',
       '-cp',
-      join(neo4jJars(NEO4J_VERSION), '*'),
+      [neo4jJars(NEO4J_VERSION), join(home, 'plugins')].map((jars) => join(jars, '*')).join(delimiter),
       'org.neo4j.server.CommunityEntryPoint',
       `--home-dir=${home}`,
       `--config-dir=${home}`,
