@@ -18,7 +18,8 @@ export function wholeNumber(field: string, value: unknown): number | undefined {
     const digits = /^[-+]?\d{1,3}([,.'’\s]\d{3})+$/.test(text)
       ? text.replace(/[^-\d]/g, '')
       : text.replace(/[.,]0+$/, '');
-    if (/^[-+]?\d+$/.test(digits)) number = Number(digits);
+    // A spreadsheet writes 78 as 7.8E+01 if told to, but a long id so only after rounding it.
+    if (/^[-+]?(\d+|\d(\.\d+)?e\+?0?[0-4])$/i.test(digits)) number = Number(digits);
   }
   if (!Number.isSafeInteger(number)) throw new Error(`${field} is not a whole number: ${quote(value)}`);
   return number as number;

@@ -94,7 +94,7 @@ export class Canvas {
         ...place,
         label: name,
         color: TYPE_COLOURS[type],
-        size: scale * (4 + 1.3 * Math.log10(posts + 1) ** 1.8),
+        size: scale * (6 + 1.2 * Math.log10(posts + 1) ** 1.8),
         forceLabel: entities.length <= 40,
       });
     });
