@@ -149,7 +149,7 @@ export class Services {
       '-XX:+UseParallelGC',
       '-cp',
       [neo4jJars(NEO4J_VERSION), join(home, 'plugins')].map((jars) => join(jars, '*')).join(delimiter),
-      'org.neo4j.server.CommunityEntryPoint',
+      `org.neo4j.server.${NEO4J_VERSION.startsWith('5.') ? 'CommunityEntryPoint' : 'Neo4jCommunity'}`,
       `--home-dir=${home}`,
       `--config-dir=${home}`,
     ];

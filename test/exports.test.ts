@@ -37,7 +37,12 @@ test("CSV is taken by Neo4j's own importer", async () => {
   const [out, home] = [await exported('csv'), folder()];
   file('neo4j.conf', '', home);
   const files = readdirSync(out).map((name) => `--${name.split('-')[0]}=${join(out, name)}`);
+  // The options with which the neo4j-admin script starts Java.
+  const opens = ['java.nio', 'java.io', 'sun.nio.ch', 'java.util.concurrent'].map(
+    (name) => `--add-opens=java.base/${name}=ALL-UNNAMED`,
+  );
   const command = [
+    ...opens,
     '-cp',
     join(neo4jJars(NEO4J_VERSION), '*'),
     'org.neo4j.cli.AdminTool',
