@@ -55,8 +55,7 @@ export function similarEdges(entities: Entity[]): SimilarEdge[] {
   for (const { profile } of described)
     for (const term of profile.keys()) frequency.set(term, (frequency.get(term) ?? 0) + 1);
 
-  const items = described.flatMap(({ entity, profile }) => {
-    if (entity.posts === 0) return [];
+  const items = described.map(({ entity, profile }) => {
     // A term that only one description has tells nothing of likeness, and a very rare one little more.
     const terms = [...profile].flatMap(([term, count]) => {
       const found = frequency.get(term)!;
@@ -64,13 +63,8 @@ export function similarEdges(entities: Entity[]): SimilarEdge[] {
       return found > 1 ? [{ term: `${KIND[entity.type]} ${term}`, weight }] : [];
     });
     const length = Math.hypot(...terms.map(({ weight }) => weight));
-    return [
-      {
-        entity,
-        fame: 1 + Math.log10(entity.posts) / 2,
-        terms: terms.map(({ term, weight }) => ({ term, weight: weight / length })),
-      },
-    ];
+    const fame = 1 + Math.log10(entity.posts + 0.5) / 2;
+    return { entity, fame, terms: terms.map(({ term, weight }) => ({ term, weight: weight / length })) };
   });
   const postings = groupBy(
     items.flatMap(({ terms }, item) => terms.map(({ term, weight }) => ({ term, weight, item }))),
@@ -80,6 +74,8 @@ export function similarEdges(entities: Entity[]): SimilarEdge[] {
 
   const scores = new Float64Array(items.length);
   return items.flatMap(({ entity, terms }, item) => {
+    // What no post names can be an answer, but is seldom asked about.
+    if (entity.posts === 0) return [];
     const near: number[] = [];
     for (const { term, weight } of terms) {
       for (const other of postings.get(term)!) {

@@ -95,7 +95,7 @@ export const COOKBOOK: Record<string, Recipe> = {
     {
       match: `${find('l', 'language')}\n${find('e', 'name', 'l, ')}\nMATCH (e)-[r:SIMILAR_TO]->(o:Entity)\nWHERE l.name IN o.languages`,
       columns: 'o.name AS name, r.score AS score, o.posts AS posts, o.description AS description',
-      order: 'score * (2 + log10(posts)) DESC, name',
+      order: 'score * (2 + log10(posts + 0.5)) DESC, name',
       draw: 'e, r, o',
     },
   ),
