@@ -21,7 +21,7 @@ const FIRST = ['--since', '2020-01-01'];
 
 test('nights bring what is new, edited, deleted and undeleted; a quiet night exits 0', async () => {
   site.ask(1, DAY, 'Flask is based on Werkzeug.', ['python', 'c#']);
-  site.reply(2, 1, DAY + 1, 'Redis is written in C.');
+  site.reply(2, 1, DAY + 1, 'Celery is built on Redis.');
   site.wikis['c#'] = 'C# is a language &amp; more.';
   site.synonyms.push({ from_tag: 'csharp', to_tag: 'c#', creation_date: DAY });
   expect(await skg(call())).toMatchObject({ code: 2, err: expect.stringMatching(/first run .* needs --since/) });
@@ -38,7 +38,7 @@ test('nights bring what is new, edited, deleted and undeleted; a quiet night exi
   expect(await json(call())).toMatchObject({ edited: 1, deleted: 1, changes: { edges: { added: 1, removed: 2 } } });
   site.posts.set(2, answer);
   expect(await json(call())).toMatchObject({ new: 1 });
-  expect(published(data).facts).toEqual(['Flask USES Jinja2', 'Redis USES C']);
+  expect(published(data).facts).toEqual(['Celery USES Redis', 'Flask USES Jinja2']);
 });
 
 test('it passes the 25-page limit and a crowded second, stops cleanly when the quota ends, and goes on', async () => {
@@ -101,7 +101,7 @@ test('--schedule stays up, and runs again after Redis has lost its data', async 
     await until(() => /and 1 edge /.test(nightly.out));
     await services.stop('redis', 'SIGKILL');
     await services.start('redis');
-    site.ask(2, now(), 'Redis is written in C.');
+    site.ask(2, now(), 'Celery is built on Redis.');
     await until(() => /and 2 edges /.test(nightly.out));
   } finally {
     await nightly.stop();

@@ -36,7 +36,7 @@ def build(architecture: dict[str, Any]) -> Network:
 
 def starting_weights(source: str) -> dict[str, Tensor]:
     if (Path(source) / FILE).exists():
-        return read_weights(Path(source))
+        return read_weights(Path(source), dither=True)
     from .hub import encoder_weights  # Importing transformers takes seconds.
 
     return {f"encoder.{name}": value for name, value in encoder_weights(source).items()}
