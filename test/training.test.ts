@@ -57,7 +57,7 @@ beforeAll(async () => {
   await runPython('training/tests/reference.py', 'encoder', encoder, ...PEOPLE, ...TOWNS, 'lives', 'in', 'bore');
 });
 
-test("the trainer's own tests pass: losses worked out by hand, batch independence, resuming", async () => {
+test("the trainer's own tests pass: losses on small worked cases, batch independence, resuming", async () => {
   expect(await runPython('-m', 'pytest', '-q')).toMatch(/\b\d+ passed in/);
 });
 
