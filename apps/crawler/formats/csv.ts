@@ -81,17 +81,13 @@ export async function* readCsv(chunks: AsyncIterable<string>, given: Reading): A
   const { columns } = header;
   const reading = { ...given };
   const dates = DATE_COLUMNS.map((column) => columns.indexOf(column));
-  const needed = columns.findLastIndex(Boolean) + 1;
   const where = (line: number): string => `${reading.name}, line ${line}`;
   const read = ({ line, cells }: Row): Entry[] =>
     entriesOf(
       () => where(line),
       String(line),
       () => {
-        if (
-          cells.length <= columns.indexOf('Body') ||
-          cells.slice(Math.max(needed, columns.length)).some((cell) => cell.trim())
-        ) {
+        if (cells.length <= columns.indexOf('Body') || cells.slice(columns.length).some((cell) => cell.trim())) {
           throw new Error(`the row has ${cells.length} cells, and the header has ${columns.length}`);
         }
         const row: PostsRow = {};
