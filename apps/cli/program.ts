@@ -103,6 +103,9 @@ export function createProgram(version: string): Command {
     'echo "Flask is based on Werkzeug." | skg extract',
     [
       option('--jsonl', 'read one {"text", "code"?} a line, each one sentence, and print one record a line'),
+      option('--soft', 'print records with the chances behind their labels, to train a student on').implies({
+        json: true,
+      }),
       model(),
       json(),
     ],
@@ -182,7 +185,7 @@ export function createProgram(version: string): Command {
       option('--network <name>', 'mlm pre-trains an encoder; gate adds a gate to the model given as --encoder')
         .choices(['scl-skg', 'care', 'mlm', 'gate'])
         .default('scl-skg'),
-      option('--encoder <name>', 'a BERT model on Hugging Face, a model folder, or "shipped"').default(
+      option('--encoder <name>', 'a BERT or ModernBERT model on Hugging Face, a model folder, or "shipped"').default(
         'sentence-transformers/all-MiniLM-L6-v2',
       ),
       option('--train <file>', 'labelled sentences; may be repeated').argParser(collect).makeOptionMandatory(),
@@ -197,6 +200,9 @@ export function createProgram(version: string): Command {
       option('--seed <n>', 'of all that is random')
         .argParser(number(0, 2 ** 31))
         .default(1),
+      option('--freeze <n>', "leave the encoder's lowest layers as they are, which is faster")
+        .argParser(number(0))
+        .default(0),
       option('--add-words <n>', 'add this many common words to the vocabulary').argParser(number(0)).default(0),
       option('--name-swap <share>', 'swap this share of names for others of their type')
         .argParser(number(0, 1, false))

@@ -17,6 +17,8 @@ export interface ExtractorOptions {
   device?: Device;
   /** Default: one for each core. */
   threads?: number;
+  /** Add to each record the chances behind its labels, for training a student. */
+  soft?: boolean;
 }
 
 const ATTEMPTS = 3;
@@ -32,11 +34,12 @@ export class Extractor {
     model: folder = SHIPPED_MODEL,
     device = 'auto',
     threads,
+    soft,
   }: ExtractorOptions = {}): Promise<Extractor> {
     const description = readDescription(folder);
     const pool = new Tinypool({
       filename: new URL('./thread.js', import.meta.url).href,
-      workerData: { folder, device },
+      workerData: { folder, device, soft },
       // Left alone, V8 lets garbage grow with the machine's memory.
       resourceLimits: { maxOldGenerationSizeMb: 400 },
       minThreads: 1,

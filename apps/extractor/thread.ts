@@ -8,7 +8,7 @@ import type { Provider } from './model/runtime.ts';
 // What runs on each of the pool's threads.
 
 // Tinypool puts its own data first.
-const [, { folder, device }] = workerData as [unknown, { folder: string; device: Device }];
+const [, { folder, device, soft }] = workerData as [unknown, { folder: string; device: Device; soft?: boolean }];
 let loading: Promise<Model> | undefined;
 const model = (): Promise<Model> => (loading ??= Model.load(folder, device));
 
@@ -21,7 +21,7 @@ export function open(): Promise<{ provider: Provider } | { failure: string; inpu
 }
 
 export async function predict(sentences: Sentence[]): Promise<Labels[]> {
-  return (await model()).predict(sentences);
+  return (await model()).predict(sentences, soft);
 }
 
 export async function extract(batch: PostBatch): Promise<FactBatch> {

@@ -12,6 +12,8 @@ export interface Mention {
   end: number;
   type: string;
   score?: number;
+  /** In soft labels, the chance of each type. The rest is the chance that it is no name. */
+  chances?: Record<string, number>;
 }
 
 /** `head` and `tail` index the sentence's entities. */
@@ -25,6 +27,8 @@ export interface Triplet {
 export interface Labels {
   entities: Mention[];
   relations: Triplet[];
+  /** In soft labels, every relation that the model thought possible, chosen or not. */
+  chances?: (Triplet & { score: number })[];
 }
 
 export interface SentenceRecord extends Sentence, Labels {}

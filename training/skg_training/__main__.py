@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 
-from .assembly import build, initialise, snake
+from .assembly import build, freeze, initialise, snake
 from .export import export
 from .loop import Schedule, fit
 
@@ -19,6 +19,7 @@ def train(work: Path) -> None:
     checkpoint = work / "checkpoint.pt"
     if plan["start"] and not checkpoint.exists():
         initialise(network, plan["start"])
+    freeze(network, schedule.frozen)
     fit(network, schedule, checkpoint)
     export(network, work.parent)
 

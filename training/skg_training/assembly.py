@@ -8,12 +8,15 @@ import torch
 from torch import Tensor
 
 from .care import Care, CareConfig
-from .encoder import Encoder, EncoderConfig
+from .encoder import BertEncoder, EncoderConfig
 from .gate import Gate
 from .masked_language import MaskedLanguage
+from .modern_encoder import ModernEncoder
 from .network import Network
 from .scl_skg import SclSkg, SclSkgConfig
 from .weights import FILE, read_weights
+
+ENCODERS = {"bert": BertEncoder, "modernbert": ModernEncoder}
 
 
 def snake(settings: dict[str, Any]) -> dict[str, Any]:
@@ -22,13 +25,14 @@ def snake(settings: dict[str, Any]) -> dict[str, Any]:
 
 def build(architecture: dict[str, Any]) -> Network:
     sizes, settings = EncoderConfig(**architecture["encoder"]), snake(architecture["settings"])
+    encoder = ENCODERS[sizes.family]
     match architecture["network"]:
         case "scl-skg":
-            return SclSkg(Encoder(sizes), SclSkgConfig(**settings))
+            return SclSkg(encoder(sizes), SclSkgConfig(**settings))
         case "care":
-            return Care(Encoder(sizes), CareConfig(**settings))
+            return Care(encoder(sizes), CareConfig(**settings))
         case "mlm":
-            return MaskedLanguage(Encoder(sizes), settings["mask_id"])
+            return MaskedLanguage(encoder(sizes), settings["mask_id"])
         case "gate":
             return Gate(sizes)
     raise ValueError(f"unknown network {architecture['network']}")
@@ -53,3 +57,11 @@ def initialise(network: Network, start: dict[str, Any]) -> None:
     added = [known[pieces].mean(0, keepdim=True) for pieces in start["newWords"]]
     weights["encoder.pieces.weight"] = torch.cat([known, *added])
     network.load_state_dict(weights, strict=False)
+
+
+def freeze(network: Network, layers: int) -> None:
+    """Leaves the pieces and the lowest layers as they are, which spares their backward pass."""
+    tables = ["pieces", "positions", "norm"]
+    lowest = tuple(f"encoder.{part}." for part in tables + [f"layers.{n}" for n in range(layers)])
+    for name, parameter in network.named_parameters():
+        parameter.requires_grad = not (layers and name.startswith(lowest))

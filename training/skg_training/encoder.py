@@ -1,4 +1,4 @@
-"""A BERT encoder that also reads each piece's shape: letter case, spacing and inline code."""
+"""Encoders read pieces and their shapes: letter case, spacing and inline code. Here is BERT."""
 
 from dataclasses import dataclass
 
@@ -17,6 +17,7 @@ class EncoderConfig:
     heads: int
     layers: int
     epsilon: float = 1e-12
+    family: str = "bert"
 
 
 class Dropout(nn.Dropout):
@@ -31,19 +32,22 @@ class Dropout(nn.Dropout):
         return x * ((noise >= cut).to(x.dtype) * (256 / (256 - cut)))
 
 
+def attend(q: Tensor, k: Tensor, v: Tensor, mask: Tensor) -> Tensor:
+    """q, k, v: [batch, heads, pieces, size]; mask: [batch, 1, 1 or pieces, pieces], true if seen."""
+    # Written out, since PyTorch's fused CPU kernel trains five times slower at these lengths.
+    scores = (q @ k.transpose(2, 3) * q.shape[-1] ** -0.5).masked_fill(~mask, -1e4)
+    return (scores.softmax(-1) @ v).transpose(1, 2).flatten(2)
+
+
 class SelfAttention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
-        self.heads, self.scale = heads, (width / heads) ** -0.5
+        self.heads = heads
         self.qkv = nn.Linear(width, 3 * width)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
-        """x: [batch, pieces, width]; mask: [batch, 1, 1 or pieces, pieces], true where seen."""
         q, k, v = self.qkv(x).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4).unbind(0)
-        # Written out, since PyTorch's fused CPU kernel trains five times slower at these lengths.
-        scores = (q @ k.transpose(2, 3) * self.scale).masked_fill(~mask, -1e4)
-        out: Tensor = (scores.softmax(-1) @ v).transpose(1, 2).flatten(2)
-        return out
+        return attend(q, k, v, mask)
 
 
 class Layer(nn.Module):
@@ -64,27 +68,34 @@ class Layer(nn.Module):
 
 
 class Encoder(nn.Module):
-    """Devlin et al. 2019, https://arxiv.org/abs/1810.04805. Id 0 is padding."""
+    """Takes ids and shapes, [batch, pieces], to [batch, pieces, width]. Id 0 is padding."""
 
     def __init__(self, config: EncoderConfig) -> None:
         super().__init__()
         self.width = config.width
         self.pieces = nn.Embedding(config.vocabulary, config.width, sparse=True)
-        self.positions = nn.Embedding(config.positions, config.width)
         self.shapes = nn.Embedding(config.shapes, config.width)
-        self.norm = nn.LayerNorm(config.width, config.epsilon)
-        self.dropout = Dropout(0.1)
-        self.layers = nn.ModuleList(
-            Layer(config.width, config.inner, config.heads, config.epsilon)
-            for _ in range(config.layers)
-        )
-        for table in (self.pieces, self.positions):
-            nn.init.normal_(table.weight, std=0.02)
+        self.layers = nn.ModuleList()
+        nn.init.normal_(self.pieces.weight, std=0.02)
         # Zero, so that a pretrained encoder starts as it was published.
         nn.init.zeros_(self.shapes.weight)
 
+
+class BertEncoder(Encoder):
+    """Devlin et al. 2019, https://arxiv.org/abs/1810.04805."""
+
+    def __init__(self, config: EncoderConfig) -> None:
+        super().__init__(config)
+        self.positions = nn.Embedding(config.positions, config.width)
+        nn.init.normal_(self.positions.weight, std=0.02)
+        self.norm = nn.LayerNorm(config.width, config.epsilon)
+        self.dropout = Dropout(0.1)
+        self.layers.extend(
+            Layer(config.width, config.inner, config.heads, config.epsilon)
+            for _ in range(config.layers)
+        )
+
     def forward(self, ids: Tensor, shapes: Tensor) -> Tensor:
-        """ids, shapes: [batch, pieces]. Returns [batch, pieces, width]."""
         places = self.positions(torch.arange(ids.shape[1], device=ids.device))
         x: Tensor = self.dropout(self.norm(self.pieces(ids) + self.shapes(shapes) + places))
         mask = (ids != 0)[:, None, None, :]

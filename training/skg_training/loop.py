@@ -23,11 +23,14 @@ class Schedule:
     head_rate: float
     clip: float
     seed: int
+    frozen: int
 
 
 def optimizer_for(network: Network, schedule: Schedule) -> torch.optim.AdamW:
     groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
     for name, parameter in network.named_parameters():
+        if not parameter.requires_grad:
+            continue
         # Kept between steps: the pieces' sparse gradient adds into it, with no 50 MB allocation.
         parameter.grad = torch.zeros_like(parameter)
         pretrained = name.startswith("encoder.") and not name.startswith("encoder.shapes")

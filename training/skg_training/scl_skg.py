@@ -32,6 +32,21 @@ def projection(size: int) -> nn.Module:
     return nn.Sequential(nn.Linear(size, 128), nn.ReLU(), nn.Linear(128, 128))
 
 
+def chances(samples: Tensor, labels: Tensor | None, types: int) -> Tensor:
+    """[samples, types], from rows of (sentence, its sample, type, chance in thousandths)."""
+    table = torch.zeros(len(samples), types, device=samples.device)
+    if labels is not None:
+        sentence, sample, kind, chance = labels.T.contiguous()
+        starts = torch.searchsorted(samples[:, 0].contiguous(), sentence)
+        table[starts + sample, kind] = chance / 1000
+    return table
+
+
+def with_none(table: Tensor) -> Tensor:
+    """Puts the chance that is left over in a first column."""
+    return torch.cat([(1 - table.sum(1, keepdim=True)).clamp(min=0), table], 1)
+
+
 class SclSkg(Network):
     def __init__(self, encoder: Encoder, config: SclSkgConfig) -> None:
         super().__init__()
@@ -55,23 +70,20 @@ class SclSkg(Network):
         return contrastive(z, labels[kept], self.config.temperature, negatives_only)
 
     def loss(self, batch: Batch, progress: float) -> Tensor:
-        """spans: [n, 5], the label last; pairs: [n, 8]; relations: (sentence, pair, label) rows."""
+        """spans: [n, 4]; pairs: [n, 8]; entities and relations: their labels, as `chances` reads."""
         hidden = self.encoder(batch["ids"], batch["shapes"])
-        vectors, logits = self.spans(hidden, batch["spans"][:, :4])
-        labels = batch["spans"][:, 4]
-        entity = F.cross_entropy(logits.float(), labels, reduction="sum")
+        vectors, logits = self.spans(hidden, batch["spans"])
+        targets = with_none(chances(batch["spans"], batch.get("entities"), logits.shape[1] - 1))
+        labels = targets.argmax(1)
+        entity = F.cross_entropy(logits.float(), targets, reduction="sum")
         parts = [
             (entity / (labels > 0).sum().clamp(min=1), self.contrast("entity", vectors, labels))
         ]
         if "pairs" in batch:
             vectors, logits = self.pairs(hidden, batch["ids"], batch["pairs"])
-            targets = torch.zeros_like(logits, dtype=torch.float)
-            if "relations" in batch:
-                sentence, pair, label = batch["relations"].T.contiguous()
-                starts = torch.searchsorted(batch["pairs"][:, 0].contiguous(), sentence)
-                targets[starts + pair, label] = 1
+            targets = chances(batch["pairs"], batch.get("relations"), logits.shape[1])
             relation = F.binary_cross_entropy_with_logits(logits.float(), targets, reduction="sum")
-            labels = (targets.argmax(1) + 1) * targets.any(1)
+            labels = with_none(targets).argmax(1)
             parts.append((relation / len(targets), self.contrast("relation", vectors, labels)))
         # The paper says only that lambda is linear. Rising lets contrast shape the vectors first.
         return joint(self.config.joint_loss, 5 + 25 * progress, parts)

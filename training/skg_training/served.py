@@ -92,7 +92,8 @@ class QuickNorm(nn.Module):
             dtype=x.dtype,
             shape=rows.shape,
         )
-        return (normal if x.ndim == 3 else normal.reshape(x.shape)) * self.weight + self.bias
+        scaled = (normal if x.ndim == 3 else normal.reshape(x.shape)) * self.weight
+        return scaled if self.bias is None else scaled + self.bias
 
 
 def served(network: Network, cpu: bool) -> Network:

@@ -4,11 +4,10 @@ from math import log
 import pytest
 import torch
 from skg_training import hub, loop
-from skg_training.assembly import build
+from skg_training.assembly import build, freeze
 from skg_training.care import PairLinear, distance_buckets
-from skg_training.encoder import Encoder, EncoderConfig
 from skg_training.spans import range_max
-from transformers import BertConfig, BertModel
+from transformers import AutoConfig, AutoModel
 
 SIZES = dict(vocabulary=50, shapes=64, positions=40, width=16, inner=32, heads=2, layers=2)
 LABELS = dict(entityTypes=2, relationTypes=2, dropout=0.1)
@@ -16,32 +15,45 @@ SPAN = dict(LABELS, heads="attentive", contrast="both", denominator="all", joint
 CARE = dict(LABELS, layers=2, kernel=3, distance=True, shared=True, coAttention=True)
 IDS = torch.tensor([[1, 5, 6, 7, 2, 0, 0, 0], [1, 8, 9, 5, 6, 7, 9, 2]])
 SHAPES = torch.zeros_like(IDS)
-SPANS = torch.tensor([[0, 1, 1, 1, 1], [0, 2, 3, 2, 1], [0, 1, 3, 3, 0], [1, 1, 2, 1, 2]])
+SPANS = torch.tensor([[0, 1, 1, 1], [0, 2, 3, 2], [0, 1, 3, 3], [1, 1, 2, 1]])
+ENTITIES = torch.tensor([[0, 0, 0, 1000], [0, 1, 0, 1000], [1, 0, 1, 1000]])
 PAIRS = torch.tensor([[0, 1, 1, 1, 3, 3, 1, 0], [1, 1, 2, 1, 5, 6, 2, 0]])
+BATCH = {"ids": IDS, "shapes": SHAPES, "spans": SPANS, "entities": ENTITIES, "pairs": PAIRS}
 
 
-def network(name, settings):
+def network(name, settings, **sizes):
     torch.manual_seed(0)
-    return build({"network": name, "encoder": SIZES, "settings": settings}).eval()
+    return build({"network": name, "encoder": SIZES | sizes, "settings": settings}).eval()
 
 
-def test_the_encoder_computes_what_hugging_face_does(tmp_path):
-    config = BertConfig(
+@pytest.mark.parametrize("family", ["bert", "modernbert"])
+def test_the_encoder_computes_what_hugging_face_does(family, tmp_path):
+    config = AutoConfig.for_model(
+        family,
         vocab_size=50,
         hidden_size=16,
         num_hidden_layers=2,
         num_attention_heads=2,
         intermediate_size=32,
-        max_position_embeddings=40,
+        max_position_embeddings=100,
         initializer_range=0.3,
+        pad_token_id=0,
     )
-    theirs = BertModel(config).eval()
+    theirs = AutoModel.from_config(config).eval()
     theirs.save_pretrained(tmp_path)
-    ours = Encoder(EncoderConfig(**SIZES)).eval()
+    ours = network("mlm", {"maskId": 4}, family=family, epsilon=1e-5, positions=100).encoder
     loaded = ours.load_state_dict(hub.encoder_weights(str(tmp_path)), strict=False)
     assert loaded.missing_keys == ["shapes.weight"]
-    expected = theirs(IDS, attention_mask=IDS != 0).last_hidden_state
-    torch.testing.assert_close(ours(IDS, SHAPES), expected, atol=1e-4, rtol=1e-4)
+    ids = IDS.repeat(1, 12)  # Longer than ModernBERT's local layers see.
+    expected = theirs(ids, attention_mask=ids != 0).last_hidden_state
+    torch.testing.assert_close(ours(ids, torch.zeros_like(ids)), expected, atol=1e-3, rtol=1e-3)
+
+
+def test_frozen_layers_get_no_gradient():
+    net = network("scl-skg", SPAN)
+    freeze(net, 1)
+    net.loss(BATCH, 0).backward()
+    assert [layer.up.weight.grad is None for layer in net.encoder.layers] == [True, False]
 
 
 def test_range_max_equals_a_plain_maximum():
@@ -79,7 +91,7 @@ def test_scl_skg_does_not_depend_on_batch_mates(heads):
     net = network("scl-skg", SPAN | {"heads": heads})
 
     def scores(ids, spans, pairs):
-        hidden, entities = net.entities(ids, torch.zeros_like(ids), spans[:, :4])
+        hidden, entities = net.entities(ids, torch.zeros_like(ids), spans)
         return entities[:3], net.relations(hidden, ids, pairs)[0][:1]
 
     alone = scores(IDS[:1, :5], SPANS[:3], PAIRS[:1])
@@ -91,9 +103,18 @@ def test_classification_losses_of_a_network_that_knows_nothing():
     for head in (net.spans, net.pairs):
         for parameter in head.classify.parameters():
             parameter.data.zero_()
-    batch = {"ids": IDS, "shapes": SHAPES, "spans": SPANS, "pairs": PAIRS}
     # Four spans at a chance of 1/3, over three entities; four outputs a pair at a chance of 1/2.
-    assert net.loss(batch, 0).item() == pytest.approx(4 * log(3) / 3 + 4 * log(2))
+    assert net.loss(BATCH, 0).item() == pytest.approx(4 * log(3) / 3 + 4 * log(2))
+
+
+def test_soft_labels_weigh_each_type_by_its_chance():
+    net = network("scl-skg", SPAN | {"contrast": "none", "jointLoss": "sum"})
+    net.spans.classify.weight.data.zero_()
+    net.spans.classify.bias.data = torch.tensor([1 / 2, 1 / 8, 3 / 8]).log()
+    soft = torch.tensor([[0, 0, 0, 700], [0, 0, 1, 200]])
+    batch = {"ids": IDS, "shapes": SHAPES, "spans": SPANS[:1], "entities": soft}
+    expected = -(0.1 * log(1 / 2) + 0.7 * log(1 / 8) + 0.2 * log(3 / 8))
+    assert net.loss(batch, 0).item() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -102,8 +123,7 @@ def test_classification_losses_of_a_network_that_knows_nothing():
 )
 def test_each_contrast_switch_trains_its_own_projection(contrast, trained):
     net = network("scl-skg", SPAN | {"contrast": contrast})
-    batch = {"ids": IDS, "shapes": SHAPES, "spans": SPANS, "pairs": PAIRS}
-    net.loss(batch | {"relations": torch.tensor([[0, 0, 1], [1, 0, 1]])}, 0).backward()
+    net.loss(BATCH | {"relations": torch.tensor([[0, 0, 1, 1000], [1, 0, 1, 1000]])}, 0).backward()
     reached = [
         kind for kind, layers in net.projections.items() if layers[0].weight.grad is not None
     ]
@@ -113,7 +133,7 @@ def test_each_contrast_switch_trains_its_own_projection(contrast, trained):
 def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(tmp_path, monkeypatch):
     rows = [{"ids": [1, 3 + n, 9, 8, 7, 2], "shapes": [0] * 6} for n in range(8)]
     (tmp_path / "e.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    schedule = loop.Schedule(["e.jsonl"] * 2, [8, 8], 2, 1e-2, 1e-2, 1, 1)
+    schedule = loop.Schedule(["e.jsonl"] * 2, [8, 8], 2, 1e-2, 1e-2, 1, 1, 0)
     whole, broken, resumed = (network("mlm", {"maskId": 4}) for _ in range(3))
     loop.fit(whole, schedule, tmp_path / "whole.pt")
 

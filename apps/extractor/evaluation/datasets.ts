@@ -4,14 +4,18 @@ import { readText } from '#shared/files';
 import type { Mention, SentenceRecord } from '#shared/sentence';
 
 const place = z.number().int().nonnegative();
-const entities = z.array(z.object({ start: place, end: place, type: z.string().min(1) }));
-const relations = z.array(z.object({ head: place, tail: place, type: z.string().min(1) }));
+const chance = z.number().min(0).max(1);
+const type = z.string().min(1);
+const entities = z.array(z.object({ start: place, end: place, type, chances: z.record(type, chance).optional() }));
+const triplet = z.object({ head: place, tail: place, type });
+const relations = z.array(triplet);
 
 const Ours = z.object({
   text: z.string(),
   code: z.array(z.tuple([place, place])).default([]),
   entities: entities.default([]),
   relations: relations.default([]),
+  chances: z.array(triplet.extend({ score: chance })).optional(),
   stratum: z.string().optional(),
 });
 const Spert = z.object({ tokens: z.array(z.string()), entities, relations });
@@ -48,15 +52,20 @@ function fromCasrel({ text, triple_list }: z.infer<typeof Casrel>): SentenceReco
 
 function parseRecord(value: unknown): LabelledRecord {
   const has = (field: string): boolean => typeof value === 'object' && value !== null && field in value;
-  const record = has('tokens')
+  const record: LabelledRecord = has('tokens')
     ? fromTokens(Spert.parse(value))
     : has('triple_list')
       ? fromCasrel(Casrel.parse(value))
       : Ours.parse(value);
   const outside = record.entities.findIndex(({ start, end }) => start >= end || end > record.text.length);
   if (outside >= 0) throw new Error(`entity ${outside} is empty or lies outside the text`);
-  const loose = record.relations.findIndex(({ head, tail }) => Math.max(head, tail) >= record.entities.length);
-  if (loose >= 0) throw new Error(`relation ${loose} names an entity that is not there`);
+  for (const [what, triplets] of [
+    ['relation', record.relations],
+    ['chance', record.chances ?? []],
+  ] as const) {
+    const loose = triplets.findIndex(({ head, tail }) => Math.max(head, tail) >= record.entities.length);
+    if (loose >= 0) throw new Error(`${what} ${loose} names an entity that is not there`);
+  }
   return record;
 }
 

@@ -1,4 +1,4 @@
-import { chooseLinks, chooseSpans } from './decode.ts';
+import { chooseSpans, possibleLinks } from './decode.ts';
 import type { ModelDescription } from './description.ts';
 import type { Network } from './model.ts';
 import { openGraph, type Provider, piecesOf } from './runtime.ts';
@@ -35,7 +35,7 @@ export async function openCare(folder: string, description: ModelDescription, pr
             const [a, b] = [spans[left]!.first, spans[right]!.first];
             const chance = (type: number, forward: boolean): number =>
               (forward ? cell('relations', a, b) : cell('relations', b, a))[type]!;
-            return chooseLinks(spans, left, right, chance, description);
+            return possibleLinks(left, right, chance, description);
           }),
         );
         return { spans, links };

@@ -2,6 +2,8 @@ import { addsVersion, inTextOrder } from './candidates.ts';
 import type { Calibration, ModelDescription } from './description.ts';
 import type { Link, Span, Window, WindowLabels } from './windows.ts';
 
+export const LEAST_CHANCE = 0.01;
+
 /** The best spans that fit together, in text order. Two never cross, and nest only as the training data did. */
 export function chooseSpans(window: Window, found: Span[], nesting: ModelDescription['nesting']): Span[] {
   const chosen: Span[] = [];
@@ -16,26 +18,30 @@ export function chooseSpans(window: Window, found: Span[], nesting: ModelDescrip
   return chosen.sort(inTextOrder);
 }
 
-/**
- * The relations between two spans. `chance(type, forward)` is the network's output; a relation
- * is only as sure as its two names.
- */
-export function chooseLinks(
-  spans: Span[],
+/** The relations that two spans might have, the likeliest first. `chance(type, forward)` is the network's output. */
+export function possibleLinks(
   left: number,
   right: number,
   chance: (type: number, forward: boolean) => number,
-  { relationTypes, undirected, thresholds, multiRelation }: ModelDescription,
+  { relationTypes, undirected }: ModelDescription,
 ): Link[] {
   const links: Link[] = [];
-  const names = spans[left]!.score * spans[right]!.score;
   relationTypes.forEach((name, type) => {
-    links.push({ head: left, tail: right, type, score: names * chance(type, true) });
+    links.push({ head: left, tail: right, type, score: chance(type, true) });
     if (left !== right && !undirected.includes(name))
-      links.push({ head: right, tail: left, type, score: names * chance(type, false) });
+      links.push({ head: right, tail: left, type, score: chance(type, false) });
   });
-  const likely = links.filter(({ score }) => score >= thresholds.relation).sort((a, b) => b.score - a.score);
-  return multiRelation ? likely : likely.slice(0, 1);
+  return links.filter(({ score }) => score >= LEAST_CHANCE).sort((a, b) => b.score - a.score);
+}
+
+/** Of the possible relations, those to report. A relation is only as sure as its two names. */
+export function chooseLinks({ spans, links }: WindowLabels, { thresholds, multiRelation }: ModelDescription): Link[] {
+  const samePair = (a: Link, b: Link | undefined): boolean =>
+    (a.head === b?.head && a.tail === b.tail) || (a.head === b?.tail && a.tail === b.head);
+  return links
+    .filter((link, at) => multiRelation || !samePair(link, links[at - 1]))
+    .map((link) => ({ ...link, score: link.score * spans[link.head]!.score * spans[link.tail]!.score }))
+    .filter(({ score }) => score >= thresholds.relation);
 }
 
 /** Names that must be of one type pool their chances: repeats of a spelling, a product and its version, two synonyms. */
@@ -69,6 +75,8 @@ export function logit(chance: number): number {
   return Math.log(bounded / (1 - bounded));
 }
 
+export const rounded = (chance: number): number => Math.round(10_000 * chance) / 10_000;
+
 export function calibrated(score: number, [slope, shift]: Calibration): number {
-  return Math.round(10_000 / (1 + Math.exp(-(slope * logit(score) + shift)))) / 10_000;
+  return rounded(1 / (1 + Math.exp(-(slope * logit(score) + shift))));
 }

@@ -7,6 +7,8 @@ export const MODEL_FORMAT = 1;
 export type NetworkName = 'scl-skg' | 'care' | 'mlm' | 'gate';
 
 export interface EncoderSizes {
+  /** BERT if absent. */
+  family?: 'bert' | 'modernbert';
   vocabulary: number;
   shapes: number;
   positions: number;

@@ -3,8 +3,9 @@ import type { Labels, Sentence } from '#shared/sentence';
 import { splitWords } from '../text/words.ts';
 import { Batcher } from './batching.ts';
 import { openCare } from './care.ts';
-import { agreeOnTypes, calibrated } from './decode.ts';
+
 import { type ModelDescription, readDescription, readModelFile } from './description.ts';
+import { joinWindows } from './join.ts';
 import { Speller, type TokenizerFile } from './pieces.ts';
 import { openGraph, type Provider, piecesOf, type Session } from './runtime.ts';
 import { openSclSkg } from './scl-skg.ts';
@@ -14,6 +15,7 @@ export type Device = Provider | 'auto';
 
 export interface Network {
   sessions: Session[];
+  /** The chosen names of each window, and all their possible relations. */
   predict(windows: Window[]): Promise<WindowLabels[]>;
 }
 
@@ -67,54 +69,21 @@ export class Model {
     ]);
   }
 
-  async predict(sentences: Sentence[]): Promise<Labels[]> {
+  /** `soft` adds the chances behind each answer, from which a student learns more. */
+  async predict(sentences: Sentence[], soft = false): Promise<Labels[]> {
     const bySentence = sentences.map((sentence) => this.windowsOf(sentence));
     const all = bySentence.flat();
     const worth = await this.worth(all);
     const read = all.filter((_, at) => worth[at]! >= (this.description.thresholds.gate ?? 0));
     const found = await this.#batcher.map(read, (batch) => this.network.predict(batch));
-    for (const [at, window] of read.entries()) agreeOnTypes(window, found[at]!, this.description);
     const labels = new Map(read.map((window, at) => [window, found[at]!]));
     return bySentence.map((windows) =>
-      this.#join(
-        windows.filter((window) => labels.has(window)),
-        labels,
+      joinWindows(
+        windows.filter((window) => labels.has(window)).map((window) => [window, labels.get(window)!]),
+        this.description,
+        soft,
       ),
     );
-  }
-
-  /** A name is taken from the window that owns its start, and a relation from any that saw both names. */
-  #join(windows: Window[], labels: Map<Window, WindowLabels>): Labels {
-    const { entityTypes, relationTypes, calibration, multiRelation } = this.description;
-    const result: Labels = { entities: [], relations: [] };
-    const places = new Map<string, number>();
-    const idsByWindow = windows.map((window) =>
-      labels.get(window)!.spans.map(({ first, last, type, score }) => {
-        const [start, end] = [window.words[first]!.start, window.words[last]!.end];
-        if (start >= window.owns[0] && start < window.owns[1]) {
-          places.set(`${start} ${end}`, result.entities.length);
-          result.entities.push({ start, end, type: entityTypes[type]!, score: calibrated(score, calibration.entity) });
-        }
-        return `${start} ${end}`;
-      }),
-    );
-    const joined = new Set<string>();
-    windows.forEach((window, n) => {
-      for (const link of labels.get(window)!.links) {
-        const [head, tail] = [link.head, link.tail].map((at) => places.get(idsByWindow[n]![at]!));
-        if (head === undefined || tail === undefined) continue;
-        const id = multiRelation ? `${head} ${tail} ${link.type}` : `${Math.min(head, tail)} ${Math.max(head, tail)}`;
-        if (joined.has(id)) continue;
-        joined.add(id);
-        result.relations.push({
-          head,
-          tail,
-          type: relationTypes[link.type]!,
-          score: calibrated(link.score, calibration.relation),
-        });
-      }
-    });
-    return result;
   }
 
   async close(): Promise<void> {

@@ -4,6 +4,8 @@ import type { Word } from '../text/words.ts';
 export interface TokenizerFile {
   model: { vocab: Record<string, number> };
   normalizer: { lowercase?: boolean } | null;
+  pre_tokenizer: { type: string } | null;
+  added_tokens: { id: number }[];
 }
 
 /** A shape is letter case (8) × place in the word (4) × inline code (2). */
@@ -36,17 +38,21 @@ interface Spelling {
 export class Speller {
   readonly cls: number;
   readonly sep: number;
+  readonly mask: number;
+  /** A byte-level vocabulary has its own pieces for a word after a space, and for each hump. */
+  readonly byteLevel: boolean;
   readonly #unknown: number;
   readonly #tokenizer: Tokenizer;
   readonly #cache = new Map<string, Spelling>();
 
   constructor(file: TokenizerFile) {
     this.#tokenizer = new Tokenizer(file, {});
-    [this.cls, this.sep, this.#unknown] = ['[CLS]', '[SEP]', '[UNK]'].map((token) => file.model.vocab[token]!) as [
-      number,
-      number,
-      number,
-    ];
+    this.byteLevel = file.pre_tokenizer?.type === 'ByteLevel';
+    const idOf = (token: string): number => this.#tokenizer.token_to_id(token)!;
+    this.cls = idOf('[CLS]');
+    this.sep = idOf('[SEP]');
+    this.mask = idOf('[MASK]');
+    this.#unknown = idOf('[UNK]');
   }
 
   /** The tokenizer's own pieces for some text. */
@@ -56,11 +62,11 @@ export class Speller {
   }
 
   size(word: Word): number {
-    return this.#spell(word.text).ids.length;
+    return this.#spell(word).ids.length;
   }
 
   append(word: Word, ids: number[], shapes: number[]): void {
-    const spelling = this.#spell(word.text);
+    const spelling = this.#spell(word);
     const code = word.code ? CODE : 0;
     for (let at = 0; at < spelling.ids.length; at++) {
       ids.push(spelling.ids[at]!);
@@ -68,14 +74,15 @@ export class Speller {
     }
   }
 
-  #spell(word: string): Spelling {
+  #spell({ text: bare, glued }: Word): Spelling {
+    const word = this.byteLevel && !glued ? ` ${bare}` : bare;
     let spelling = this.#cache.get(word);
     if (spelling) return spelling;
     const text = word.slice(0, MAX_WORD_CHARACTERS);
-    const letterCase = CASES.findIndex((pattern) => pattern.test(text));
+    const letterCase = CASES.findIndex((pattern) => pattern.test(text.trimStart()));
     const whole = this.idsOf(text);
     // `NullPointerException` reads better, and shorter, as three known words.
-    const humps = whole.length > 1 ? text.split(HUMPS) : [];
+    const humps = whole.length > 1 && !this.byteLevel ? text.split(HUMPS) : [];
     const parts = humps.length > 1 ? humps.map((hump) => this.idsOf(hump)) : [whole];
     const places = parts.flatMap((part, n) => part.map((_, at) => (at > 0 ? CONTINUED : n > 0 ? HUMP : AFTER_SPACE)));
     spelling = {

@@ -1,5 +1,5 @@
 import { candidateLister, type Extent, listPairs, spanRow } from './candidates.ts';
-import { chooseLinks, chooseSpans } from './decode.ts';
+import { chooseSpans, possibleLinks } from './decode.ts';
 import type { ModelDescription } from './description.ts';
 import type { Network } from './model.ts';
 import { integers, openGraph, type Provider, piecesOf } from './runtime.ts';
@@ -56,7 +56,7 @@ export async function openSclSkg(folder: string, description: ModelDescription, 
       pairs.forEach(({ n, left, right }, at) => {
         const chance = (type: number, forward: boolean): number =>
           chances[(2 * at + (forward ? 0 : 1)) * types + type]!;
-        results[n]!.links.push(...chooseLinks(results[n]!.spans, left, right, chance, description));
+        results[n]!.links.push(...possibleLinks(left, right, chance, description));
       });
       return results;
     },

@@ -8,7 +8,7 @@ import { type Random, sample } from './random.ts';
 export type Example = Record<string, number[] | number[][]>;
 type ExampleMaker = (window: Window, labels: WindowLabels, random: Random) => Example;
 
-/** A record's labels that lie inside a window, by word, with the spans in text order. */
+/** A record's labels that lie inside a window, by word, with the spans in text order. Soft labels keep their chances. */
 export function labelWindow(
   window: Window,
   record: SentenceRecord,
@@ -16,26 +16,29 @@ export function labelWindow(
 ): WindowLabels {
   const { words } = window;
   const spans = record.entities
-    .map(({ start, end, type }, index) => ({
+    .map(({ start, end, type, chances = { [type]: 1 } }, index) => ({
       index,
       first: start < words[0]!.start ? -1 : words.findIndex((word) => word.end > start),
       last: words.findIndex((word) => word.end >= end),
       type: types.entityTypes.indexOf(type),
+      byType: Float32Array.from(types.entityTypes, (name) => chances[name] ?? 0),
       score: 1,
     }))
     .filter(({ first, last }) => first >= 0 && last >= first)
     .sort(inTextOrder);
   const place = (index: number): number => spans.findIndex((span) => span.index === index);
-  const links = record.relations
-    .map(({ head, tail, type }) => ({
+  const links = (record.chances ?? record.relations.map((triplet) => ({ ...triplet, score: 1 })))
+    .map(({ head, tail, type, score }) => ({
       head: place(head),
       tail: place(tail),
       type: types.relationTypes.indexOf(type),
-      score: 1,
+      score,
     }))
-    .filter(({ head, tail }) => head >= 0 && tail >= 0);
+    .filter(({ head, tail, type }) => head >= 0 && tail >= 0 && type >= 0);
   return { spans, links };
 }
+
+const thousandths = (chance: number): number => Math.round(1000 * chance);
 
 function spanExamples(description: ModelDescription, negatives: number): ExampleMaker {
   const listCandidates = candidateLister(description);
@@ -48,15 +51,15 @@ function spanExamples(description: ModelDescription, negatives: number): Example
     const unrelated = all.filter(({ left, right }) => linksOf(left, right).length === 0);
     const pairs = [...all.filter((pair) => !unrelated.includes(pair)), ...sample(unrelated, negatives, random)];
     return {
-      spans: [
-        ...spans.map((span) => [...spanRow(window, span), span.type + 1]),
-        ...sample(unlabelled, negatives, random).map((span) => [...spanRow(window, span), 0]),
-      ],
+      spans: [...spans, ...sample(unlabelled, negatives, random)].map((span) => spanRow(window, span)),
+      entities: spans.flatMap(({ byType }, at) =>
+        [...byType!].flatMap((chance, type) => (chance > 0 ? [[at, type, thousandths(chance)]] : [])),
+      ),
       pairs: pairs.map(({ row }) => row),
       relations: pairs.flatMap(({ left, right }, at) =>
-        linksOf(left, right).map(({ head, type }) => {
+        linksOf(left, right).map(({ head, type, score }) => {
           const forward = head === left || undirected.includes(relationTypes[type]!);
-          return [at, forward ? type : relationTypes.length + type];
+          return [at, forward ? type : relationTypes.length + type, thousandths(score)];
         }),
       ),
     };
@@ -67,10 +70,12 @@ function spanExamples(description: ModelDescription, negatives: number): Example
 function tableExamples({ relationTypes, undirected }: ModelDescription): ExampleMaker {
   return ({ starts }, { spans, links }) => ({
     entities: spans.map(({ first, last, type }) => [starts[first]!, starts[last]!, type]),
-    relations: links.map(({ head, tail, type }) => {
-      const cell = [starts[spans[head]!.first]!, starts[spans[tail]!.first]!];
-      return [...(undirected.includes(relationTypes[type]!) ? cell.sort((a, b) => a - b) : cell), type];
-    }),
+    relations: links
+      .filter(({ score }) => score >= 0.5)
+      .map(({ head, tail, type }) => {
+        const cell = [starts[spans[head]!.first]!, starts[spans[tail]!.first]!];
+        return [...(undirected.includes(relationTypes[type]!) ? cell.sort((a, b) => a - b) : cell), type];
+      }),
   });
 }
 

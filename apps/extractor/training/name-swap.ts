@@ -42,9 +42,9 @@ export function nameSwapper(
 function replace(record: SentenceRecord, { start, end }: Mention, name: string): SentenceRecord {
   const move = (at: number): number => (at >= end ? at + name.length - (end - start) : Math.min(at, start));
   return {
+    ...record,
     text: record.text.slice(0, start) + name + record.text.slice(end),
     code: record.code.map(([from, to]) => [move(from), move(to)]),
     entities: record.entities.map((entity) => ({ ...entity, start: move(entity.start), end: move(entity.end) })),
-    relations: record.relations,
   };
 }

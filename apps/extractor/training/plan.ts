@@ -23,7 +23,7 @@ import { addWords, vocabularySize } from './vocabulary.ts';
 
 export interface Recipe {
   network: NetworkName;
-  /** A BERT model on Hugging Face, or a model folder of ours to go on from. */
+  /** A BERT or ModernBERT model on Hugging Face, or a model folder of ours to go on from. */
   encoder: string;
   /** The network's own switches, passed to the trainer as they are. */
   settings: ModelDescription['architecture']['settings'];
@@ -34,6 +34,8 @@ export interface Recipe {
   batch: number;
   rate?: number;
   headRate?: number;
+  /** How many of the encoder's lowest layers stay as they are. */
+  freeze: number;
   negatives: number;
   addWords: number;
   nameSwap: number;
@@ -106,20 +108,20 @@ export async function writePlan(
     rate = gentle ? 5e-5 : 2e-4,
     headRate = recipe.network === 'gate' ? 3e-3 : keepHeads ? 1e-4 : 7e-4,
   } = recipe;
+  const speller = new Speller(tokenizer);
   const schedule = {
-    ...writeEpochs(recipe, records, description, new Speller(tokenizer), work),
+    ...writeEpochs(recipe, records, description, speller, work),
     batch,
     rate,
     headRate,
     clip: 1,
+    frozen: recipe.freeze,
     seed,
   };
   const start = recipe.pretrained ? { from: recipe.encoder, keepHeads, knownPieces, newWords } : null;
   const labels = { entityTypes: description.entityTypes.length, relationTypes: description.relationTypes.length };
   const settings =
-    recipe.network === 'mlm'
-      ? { maskId: tokenizer.model.vocab['[MASK]'] }
-      : { ...description.architecture.settings, ...labels };
+    recipe.network === 'mlm' ? { maskId: speller.mask } : { ...description.architecture.settings, ...labels };
   const architecture = { network: recipe.network, encoder, settings };
   writeFileSync(join(work, 'plan.json'), JSON.stringify({ description, architecture, schedule, start }));
 }

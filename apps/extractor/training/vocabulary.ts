@@ -1,3 +1,4 @@
+import { InputError } from '#shared/errors';
 import type { Sentence } from '#shared/sentence';
 import { Speller, type TokenizerFile } from '../model/pieces.ts';
 import { splitWords } from '../text/words.ts';
@@ -15,6 +16,7 @@ export function addWords(tokenizer: TokenizerFile, sentences: Sentence[], most: 
     for (const word of new Set(words)) counts.set(word, (counts.get(word) ?? 0) + 1);
   }
   const speller = new Speller(tokenizer);
+  if (most > 0 && speller.byteLevel) throw new InputError('--add-words needs a BERT encoder, whose pieces are words');
   const chosen = [...counts]
     .filter(([word, count]) => count >= MIN_SENTENCES && /^[a-z][a-z\d]{1,30}$/i.test(word))
     .sort((a, b) => b[1] - a[1])
@@ -27,5 +29,6 @@ export function addWords(tokenizer: TokenizerFile, sentences: Sentence[], most: 
 }
 
 export function vocabularySize(tokenizer: TokenizerFile): number {
-  return Object.values(tokenizer.model.vocab).reduce((most, id) => Math.max(most, id)) + 1;
+  const ids = [...Object.values(tokenizer.model.vocab), ...tokenizer.added_tokens.map(({ id }) => id)];
+  return ids.reduce((most, id) => Math.max(most, id)) + 1;
 }
