@@ -17,10 +17,10 @@ const extractors = new Map<string, Promise<Extractor>>();
  */
 export async function extract(
   text: string,
-  { model, device, threads }: ExtractorOptions = {},
+  { model, device, threads, soft }: ExtractorOptions = {},
 ): Promise<SentenceRecord[]> {
-  const key = JSON.stringify([model, device, threads]);
-  const opening = extractors.get(key) ?? Extractor.open({ model, device, threads });
+  const key = JSON.stringify([model, device, threads, soft]);
+  const opening = extractors.get(key) ?? Extractor.open({ model, device, threads, soft });
   extractors.set(key, opening);
   opening.catch(() => extractors.delete(key));
   return labelText(await opening, text);

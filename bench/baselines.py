@@ -47,7 +47,7 @@ def rate(run: Callable[[Batch], object], some: list[Example], size: int, threads
 def in_torch(network: Any) -> Callable[[Batch], object]:
     def run(batch: Batch) -> None:
         if "spans" in batch:
-            hidden, _ = network.entities(batch["ids"], batch["shapes"], batch["spans"][:, :4])
+            hidden, _ = network.entities(batch["ids"], batch["shapes"], batch["spans"])
             if "pairs" in batch:
                 network.relations(hidden, batch["ids"], batch["pairs"])
 
@@ -73,7 +73,7 @@ def in_stock_onnx(network: Any) -> Callable[[Batch], object]:
     def run(batch: Batch) -> None:
         feeds = {key: value.numpy() for key, value in batch.items()}
         if "spans" in feeds:
-            given = {"ids": feeds["ids"], "shapes": feeds["shapes"], "spans": feeds["spans"][:, :4]}
+            given = {"ids": feeds["ids"], "shapes": feeds["shapes"], "spans": feeds["spans"]}
             hidden, _ = sessions["entities"].run(None, given)
             if "pairs" in feeds:
                 given = {"hidden": hidden, "ids": feeds["ids"], "pairs": feeds["pairs"]}

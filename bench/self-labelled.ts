@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { groupBy, ranked } from '#shared/grouping';
 import type { SentenceRecord } from '#shared/sentence';
 import { seeded } from '../apps/extractor/training/random.ts';
-import { groupBy, ranked } from '../apps/loader/resolve/counts.ts';
 import { DATA, readRecords, writeRecords } from './corpus.ts';
 
 // `node dist/bench/self-labelled.js FILE`: from a teacher's records, those worth training a student on.

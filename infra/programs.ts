@@ -4,6 +4,7 @@ import { delimiter, join } from 'node:path';
 import { ServiceError } from '#shared/errors';
 import { log } from '#shared/log';
 import { CACHE, PACKAGE_ROOT } from '#shared/paths';
+import { SEVEN_ZIP } from '../apps/crawler/seven-zip.ts';
 import { pythonPath } from '../apps/extractor/training/python.ts';
 
 // The programs that tests and local services need: found, or fetched where that takes no password.
@@ -19,7 +20,7 @@ const PROGRAMS = {
   redis: { commands: ['redis-server', 'valkey-server'], apt: 'redis-server', conda: 'redis-server', brew: 'redis' },
   java: { commands: ['java'], apt: 'default-jre-headless', conda: 'openjdk=21', brew: 'openjdk' },
   maven: { commands: ['mvn'], apt: 'maven', conda: 'maven', brew: 'maven' },
-  sevenZip: { commands: ['7zz', '7z', '7za', '7zr'], apt: 'p7zip', brew: 'sevenzip' },
+  sevenZip: { commands: SEVEN_ZIP, apt: 'p7zip', brew: 'sevenzip' },
   chromium: {
     commands: [
       process.env.CHROMIUM ?? 'chromium',

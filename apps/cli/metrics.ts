@@ -3,11 +3,10 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { InputError, messageOf, ServiceError } from '#shared/errors';
+import { OUTCOMES } from '#shared/loader-api';
 import { log } from '#shared/log';
 import { QUEUES } from '#shared/queue/broker';
 import type { Stages } from './pipeline.ts';
-
-const OUTCOMES = ['new', 'edited', 'deleted', 'unchanged', 'filtered', 'failed'] as const;
 
 function instrument(stages: Stages): Registry {
   const registry = new Registry();

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_DATA } from '#shared/paths';
 
 /** A flag that can also be set by its SKG_* variable. An empty variable is unset, and so is 0 or false for a switch. */
 export function option(flags: string, description: string): Option {
@@ -25,7 +26,7 @@ export const list = (text: string, earlier: string[] = []): string[] => [
   ...text.split(/[,;\s]+/).filter(Boolean),
 ];
 
-export const data = (): Option => option('--data <dir>', 'the folder that holds the ledger').default('.skg');
+export const data = (): Option => option('--data <dir>', 'the folder that holds the ledger').default(DEFAULT_DATA);
 export const json = (): Option => option('--json', 'print the result as JSON');
 export const neo4j = (): Option =>
   option('--neo4j <url>', 'Neo4j, with NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE');

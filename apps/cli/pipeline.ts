@@ -2,6 +2,7 @@ import { InputError } from '#shared/errors';
 import { siteName } from '#shared/keys';
 import type { RunReport, Transport } from '#shared/loader-api';
 import { log } from '#shared/log';
+import { DEFAULT_DATA } from '#shared/paths';
 import type { Broker, BrokerOptions } from '#shared/queue/broker';
 import { type ExtractStage, type LoadStage, localTransport } from '#shared/queue/local';
 import { type CrawlOptions, crawl } from '../crawler/crawl.ts';
@@ -42,7 +43,7 @@ export class Stages {
   }
 
   async openLoader(): Promise<Loader> {
-    this.loader = await Loader.open({ ...this.options, data: this.options.data ?? '.skg' });
+    this.loader = await Loader.open({ ...this.options, data: this.options.data ?? DEFAULT_DATA });
     return this.loader;
   }
 

@@ -1,4 +1,4 @@
-import type { GraphReport, RunReport } from '#shared/loader-api';
+import { type GraphReport, OUTCOMES, type RunReport } from '#shared/loader-api';
 import { printable } from '#shared/log';
 import { duration } from './progress.ts';
 
@@ -64,9 +64,7 @@ export function describeGraph({ entities, relations, changes, topNewFacts }: Gra
 }
 
 export function describeRun(report: RunReport): string {
-  const outcomes = (['new', 'edited', 'deleted', 'unchanged', 'filtered', 'failed'] as const).filter(
-    (outcome) => report[outcome] > 0,
-  );
+  const outcomes = OUTCOMES.filter((outcome) => report[outcome] > 0);
   const besides = [
     report.rechecked > 0 && `${count(report.rechecked)} known posts checked for deletion`,
     report.ignored > 0 && `${counted(report.ignored, 'row')} left out as no question, answer or tag wiki excerpt`,

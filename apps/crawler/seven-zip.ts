@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { PassThrough, type Readable } from 'node:stream';
 import { InputError } from '#shared/errors';
 
-const PROGRAMS = ['7zz', '7z', '7za', '7zr'];
+export const SEVEN_ZIP = ['7zz', '7z', '7za', '7zr'];
 // An empty password makes an encrypted archive fail rather than prompt; -spd turns wildcards off.
 const SWITCHES = ['-p', '-spd', '--'];
 
@@ -15,7 +15,7 @@ export interface Member {
 
 /** The files of a .7z archive, each to be streamed through the 7-Zip program. */
 export function listArchive(archive: string): Member[] {
-  for (const program of PROGRAMS) {
+  for (const program of SEVEN_ZIP) {
     const listing = spawnSync(program, ['l', '-slt', '-ba', ...SWITCHES, resolve(archive)], { encoding: 'utf8' });
     if (listing.error) continue;
     if (listing.status !== 0) throw new InputError(`cannot read ${archive}: 7-Zip says: ${complaint(listing.stderr)}`);
@@ -26,7 +26,7 @@ export function listArchive(archive: string): Member[] {
     }));
   }
   throw new InputError(
-    `cannot read ${archive}: the 7-Zip program (${PROGRAMS.join(', ')}) is not installed. Install it (apt install 7zip, brew install sevenzip), or unpack the archive`,
+    `cannot read ${archive}: the 7-Zip program (${SEVEN_ZIP.join(', ')}) is not installed. Install it (apt install 7zip, brew install sevenzip), or unpack the archive`,
   );
 }
 

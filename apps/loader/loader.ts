@@ -4,7 +4,8 @@ import type { GraphReport, LoaderApi, Receipt, RunReport } from '#shared/loader-
 import { log } from '#shared/log';
 import type { FactBatch } from '#shared/messages';
 import type { LoadStage } from '#shared/queue/local';
-import { DEFAULT_MIN_CONFIDENCE, graphReport, publish } from './graph/publish.ts';
+import { DEFAULT_MIN_CONFIDENCE, publish } from './graph/publish.ts';
+import { graphReport } from './graph/report.ts';
 import { compareVersions, duePosts, dueTags, tagsOfQuestions } from './ledger/documents.ts';
 import { Ledger } from './ledger/ledger.ts';
 import {

@@ -6,7 +6,7 @@ import { InputError, unreadable } from './errors.ts';
 import { LIMITS } from './limits.ts';
 
 /** A file's bytes; `-` is stdin, and a name that ends in .gz is unzipped. */
-export function openBytes(path: string): Readable {
+function openBytes(path: string): Readable {
   if (path === '-') return process.stdin;
   return unzipped(path, createReadStream(path, { highWaterMark: 1 << 18 }));
 }

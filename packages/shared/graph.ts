@@ -111,3 +111,6 @@ export interface GraphReader {
   path(from: string, to: string, filter: EdgeFilter): Neighbourhood;
   evidence(edge: Pick<StatedEdge, 'from' | 'type' | 'to'>, limit?: number): Evidence[];
 }
+
+/** How the graph writes a time. */
+export const isoTime = (time: number): string => new Date(time).toISOString();

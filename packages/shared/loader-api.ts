@@ -17,6 +17,8 @@ export interface Tally {
   notProse: number;
 }
 
+export const OUTCOMES = ['new', 'edited', 'deleted', 'unchanged', 'filtered', 'failed'] as const;
+
 export function emptyTally(): Tally {
   return {
     posts: 0,

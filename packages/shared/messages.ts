@@ -68,7 +68,7 @@ export const Failure = z.object({
 });
 export type Failure = z.infer<typeof Failure>;
 
-export const Envelope = z.object({
+const Envelope = z.object({
   ledger: z.string(),
   source: z.string(),
   run: z.string(),

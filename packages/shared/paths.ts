@@ -10,3 +10,5 @@ export const PACKAGE_ROOT = fileURLToPath(
 export const SHIPPED_MODEL = join(PACKAGE_ROOT, 'models', 'skg-small');
 
 export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'skg');
+
+export const DEFAULT_DATA = '.skg';

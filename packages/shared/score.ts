@@ -9,6 +9,9 @@ export interface Score {
 
 export const percent = (share: number): number => Math.round(share * 10_000) / 100;
 
+/** A chance as a whole number, which adds up exactly in any order. */
+export const thousandths = (chance: number): number => Math.round(1000 * chance);
+
 export function scoreCounts(predictedRight: number, predicted: number, goldRight: number, gold: number): Score {
   const precision = predictedRight / (predicted || 1);
   const recall = goldRight / (gold || 1);

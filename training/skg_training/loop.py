@@ -12,6 +12,7 @@ from .batches import collate, group, read_examples
 from .network import Network
 
 CHECKPOINT_SECONDS = 120
+CLIP = 1.0
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,6 @@ class Schedule:
     batch: int
     rate: float
     head_rate: float
-    clip: float
     seed: int
     frozen: int
 
@@ -85,7 +85,7 @@ def fit(network: Network, schedule: Schedule, checkpoint: Path) -> None:
             with torch.autocast(device, torch.bfloat16, enabled=has_bf16(device)):
                 loss = network.loss(batch, step / total)
             loss.backward()  # type: ignore[no-untyped-call]
-            torch.nn.utils.clip_grad_norm_(network.parameters(), schedule.clip, foreach=True)
+            torch.nn.utils.clip_grad_norm_(network.parameters(), CLIP, foreach=True)
             optimizer.step()
             optimizer.zero_grad(set_to_none=False)
             step += 1

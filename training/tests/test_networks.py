@@ -133,7 +133,7 @@ def test_each_contrast_switch_trains_its_own_projection(contrast, trained):
 def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(tmp_path, monkeypatch):
     rows = [{"ids": [1, 3 + n, 9, 8, 7, 2], "shapes": [0] * 6} for n in range(8)]
     (tmp_path / "e.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    schedule = loop.Schedule(["e.jsonl"] * 2, [8, 8], 2, 1e-2, 1e-2, 1, 1, 0)
+    schedule = loop.Schedule(["e.jsonl"] * 2, [8, 8], 2, 1e-2, 1e-2, 1, 0)
     whole, broken, resumed = (network("mlm", {"maskId": 4}) for _ in range(3))
     loop.fit(whole, schedule, tmp_path / "whole.pt")
 

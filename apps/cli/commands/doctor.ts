@@ -1,5 +1,5 @@
 import { accessSync, constants, existsSync, statfsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { messageOf } from '#shared/errors';
 import { redact } from '#shared/log';
 import { Extractor } from '../../extractor/extractor.ts';
@@ -44,7 +44,7 @@ const CHECKS: Record<string, Check> = {
       const { bavail, bsize } = statfsSync(folder);
       const free = `${((bavail * bsize) / 1e9).toFixed(1)} GB free`;
       if (bavail * bsize < LEAST_FREE_BYTES) throw new Fault(`${data} has only ${free}`, 'free some space');
-      if (!existsSync(join(data, 'ledger.db'))) return `no ledger in ${data} yet, ${free}`;
+      if (!Ledger.exists(data)) return `no ledger in ${data} yet, ${free}`;
       Ledger.read(data).close();
       return `the ledger in ${data} opens, ${free}`;
     },

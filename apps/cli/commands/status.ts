@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { LedgerStatus } from '#shared/loader-api';
 import type { BrokerOptions } from '#shared/queue/broker';
 import { Ledger } from '../../loader/ledger/ledger.ts';
@@ -35,7 +33,7 @@ async function statusThroughRedis(
     for (const name of QUEUES)
       status.queues[name] = await broker.queue(name).getJobCounts('waiting', 'active', 'delayed', 'failed');
     for (const model of await broker.workersOf('extract')) status.workers[model] = (status.workers[model] ?? 0) + 1;
-    if (existsSync(join(options.data, 'ledger.db'))) return { ...localStatus(options.data), ...status };
+    if (Ledger.exists(options.data)) return { ...localStatus(options.data), ...status };
     if (status.loaders === 0) return status;
     const { ask } = await (await import('#shared/queue/redis')).redisTransport(broker);
     return { ...(await ask('status', {})), ...status };

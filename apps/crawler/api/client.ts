@@ -15,7 +15,7 @@ export interface ApiOptions {
   signal?: AbortSignal;
 }
 
-export const API_URL = 'https://api.stackexchange.com/2.3';
+const API_URL = 'https://api.stackexchange.com/2.3';
 /** The site bans above 30 requests a second. */
 const GAP_MS = 50;
 const ATTEMPTS = 6;

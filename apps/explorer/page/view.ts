@@ -26,7 +26,7 @@ export function currentView(): View {
   };
 }
 
-export function queryOf(values: Record<string, string | string[] | undefined>): URLSearchParams {
+function queryOf(values: Record<string, string | string[] | undefined>): URLSearchParams {
   return new URLSearchParams(
     Object.entries(values).flatMap(([name, value]) => [value ?? []].flat().map((item) => [name, item])),
   );

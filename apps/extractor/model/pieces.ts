@@ -25,7 +25,7 @@ const CASES = [
 const HUMPS = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 
 /** A hash or a base64 run says no more after this many pieces. */
-export const MAX_WORD_PIECES = 10;
+const MAX_WORD_PIECES = 10;
 const MAX_WORD_CHARACTERS = 80;
 const CACHED_WORDS = 100_000;
 

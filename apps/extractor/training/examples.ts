@@ -1,3 +1,4 @@
+import { thousandths } from '#shared/score';
 import type { SentenceRecord } from '#shared/sentence';
 import { candidateLister, inTextOrder, listPairs, spanRow } from '../model/candidates.ts';
 import type { ModelDescription, NetworkName } from '../model/description.ts';
@@ -37,8 +38,6 @@ export function labelWindow(
     .filter(({ head, tail, type }) => head >= 0 && tail >= 0 && type >= 0);
   return { spans, links };
 }
-
-const thousandths = (chance: number): number => Math.round(1000 * chance);
 
 function spanExamples(description: ModelDescription, negatives: number): ExampleMaker {
   const listCandidates = candidateLister(description);

@@ -114,7 +114,6 @@ export async function writePlan(
     batch,
     rate,
     headRate,
-    clip: 1,
     frozen: recipe.freeze,
     seed,
   };

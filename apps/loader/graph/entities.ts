@@ -1,9 +1,10 @@
 import type { Alias, Entity } from '#shared/graph';
+import { isoTime } from '#shared/graph';
+import { groupBy, ranked } from '#shared/grouping';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { StoredName, StoredPair } from '../ledger/tallies.ts';
-import { groupBy, ranked } from '../resolve/counts.ts';
 import { spellingKey } from '../resolve/spelling.ts';
-import { isoTime, type Node } from './edges.ts';
+import type { Node } from './ids.ts';
 
 /** What an entity's mentions add up to. It is kept, since reading a hub's mentions is slow. */
 interface Usage extends Pick<Entity, 'posts' | 'years' | 'postsByYear' | 'firstSeen' | 'lastSeen'> {

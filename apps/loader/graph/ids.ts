@@ -1,8 +1,12 @@
+import { byText, groupBy, ranked } from '#shared/grouping';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { StoredName } from '../ledger/tallies.ts';
-import { byText, groupBy, ranked } from '../resolve/counts.ts';
 import type { Resolved } from '../resolve/resolve.ts';
 import { spellingKey } from '../resolve/spelling.ts';
+
+export interface Node extends Resolved {
+  id: string;
+}
 
 const slug = (text: string): string => text.toLowerCase().replace(/\s+/g, '-').slice(0, 80).toWellFormed();
 

@@ -1,9 +1,9 @@
 import type { Post } from '#shared/graph';
+import { isoTime } from '#shared/graph';
 import { urlOf } from '#shared/keys';
 import { THREAD_TAGS } from '../ledger/counts.ts';
 import type { Details } from '../ledger/documents.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { isoTime } from './edges.ts';
 import type { Diff } from './rows.ts';
 
 type Row = [

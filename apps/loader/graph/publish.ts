@@ -1,14 +1,14 @@
-import type { Change, Fact, GraphReport } from '#shared/loader-api';
 import { log } from '#shared/log';
 import { recount } from '../ledger/counts.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { readCounts, type StoredName } from '../ledger/tallies.ts';
 import type { Overrides } from '../resolve/overrides.ts';
 import { type Resolution, type Resolved, resolve } from '../resolve/resolve.ts';
-import { type Node, projectEdges } from './edges.ts';
+import { projectEdges } from './edges.ts';
 import { aliasRows, entityRows, refreshUsage } from './entities.ts';
-import { assignIds } from './ids.ts';
+import { assignIds, type Node } from './ids.ts';
 import { projectPosts } from './posts.ts';
+import { record } from './report.ts';
 import { Diff } from './rows.ts';
 import { similarEdges } from './similar.ts';
 
@@ -25,25 +25,8 @@ export const DEFAULT_MIN_CONFIDENCE = 0.85;
 const MIN_ENTITY_SCORE = 0.7;
 /** Raise it when the rules of resolution or projection change, so that old graphs are projected afresh. */
 const PROJECTION = 1;
-const TOP_FACTS = 10;
 /** From this many changed posts on, publishing takes long enough to be announced. */
 const LONG_PUBLISH = 10_000;
-
-type Changes = Pick<GraphReport, 'changes' | 'topNewFacts'>;
-const NO_CHANGE: Change = { added: 0, removed: 0 };
-
-/** The size of the graph, and what the publishes since the last report have changed. `last` starts the next report afresh. */
-export function graphReport(ledger: Ledger, last = false): GraphReport {
-  const report = {
-    ...(ledger.meta<Pick<GraphReport, 'entities' | 'relations'>>('size') ?? { entities: 0, relations: 0 }),
-    ...(ledger.meta<Changes>('changes') ?? {
-      changes: { entities: NO_CHANGE, edges: NO_CHANGE, merges: NO_CHANGE },
-      topNewFacts: [],
-    }),
-  };
-  if (last) ledger.transaction(() => ledger.run("DELETE FROM meta WHERE key = 'changes'"));
-  return report;
-}
 
 /** Makes the graph what the ledger and the settings imply. Readers see the old graph or the new, never a mix. */
 export function publish(ledger: Ledger, settings: GraphSettings): void {
@@ -153,41 +136,4 @@ function dropper({ droppedEdges }: Resolution): (from: Resolved, type: string, t
           (eitherWay && rule.from.includes(to) && rule.to.includes(from)))
       );
     });
-}
-
-/** Adds this diff to what the next run's report will say. */
-function record(ledger: Ledger, diff: Diff, entities: number): void {
-  const before = graphReport(ledger);
-  const plus = (a: Change, b: Change): Change => ({ added: a.added + b.added, removed: a.removed + b.removed });
-  const facts = ledger.all<Fact>(
-    `SELECT json_object('from', head.body->>'name', 'type', edge.body->>'type', 'to', tail.body->>'name', 'support', edge.body->>'support', 'evidence', edge.body->>'$.evidence[0]') AS row
-     FROM (SELECT * FROM graph WHERE kind = 'edge' AND diff = ? AND added = ? AND body IS NOT NULL ORDER BY rank DESC, key LIMIT ?) AS edge
-     CROSS JOIN graph AS head ON head.kind = 'entity' AND head.key = edge.a CROSS JOIN graph AS tail ON tail.kind = 'entity' AND tail.key = edge.b`,
-    diff.number,
-    diff.time,
-    TOP_FACTS,
-  );
-  ledger.setMeta('changes', {
-    changes: {
-      entities: plus(before.changes.entities, diff.count('entity')),
-      edges: plus(before.changes.edges, diff.count('edge')),
-      merges: plus(before.changes.merges, diff.count('alias', 'rank')),
-    },
-    topNewFacts: [...before.topNewFacts, ...facts].sort((a, b) => b.support - a.support).slice(0, TOP_FACTS),
-  } satisfies Changes);
-  ledger.setMeta('size', {
-    entities,
-    relations: ledger.value("SELECT count(*) FROM graph WHERE kind = 'edge' AND body IS NOT NULL"),
-  });
-  const years = ledger.all<[number, number]>(
-    'SELECT json_array(year, posts) AS row FROM years WHERE posts > 0 ORDER BY year',
-  );
-  const published = facts.length > 0 ? diff.time : (ledger.meta<{ published: string }>('timeline')?.published ?? '');
-  ledger.setMeta('timeline', {
-    published,
-    years: years.map(([year]) => year),
-    postsByYear: years.map(([, posts]) => posts),
-  });
-  ledger.setMeta('diff', diff.number);
-  ledger.setMeta('published', Date.parse(diff.time));
 }

@@ -1,5 +1,5 @@
 import type { Entity, SimilarEdge } from '#shared/graph';
-import { groupBy } from '../resolve/counts.ts';
+import { groupBy } from '#shared/grouping';
 import { wordsOf } from '../resolve/spelling.ts';
 
 /** A tool is no alternative to a library. */

@@ -5,6 +5,8 @@ import Database from 'libsql';
 import { codeOf, InputError, messageOf, ServiceError } from '#shared/errors';
 import { LEDGER_FORMAT, MIGRATIONS } from './schema.ts';
 
+const FILE = 'ledger.db';
+
 type Parameter = string | number | null;
 
 export class LedgerBusy extends InputError {}
@@ -42,8 +44,12 @@ export class Ledger {
     });
   }
 
+  static exists(folder: string): boolean {
+    return existsSync(join(folder, FILE));
+  }
+
   static read(folder: string): Ledger {
-    if (!existsSync(join(folder, 'ledger.db')))
+    if (!Ledger.exists(folder))
       throw new InputError(
         `there is no graph in ${folder} yet: run \`skg ingest\` first, or name the folder with --data`,
       );
@@ -60,7 +66,7 @@ export class Ledger {
     readonly folder: string,
     private readonly lock?: Database.Database,
   ) {
-    this.db = new Database(join(folder, 'ledger.db'));
+    this.db = new Database(join(folder, FILE));
     this.db.exec('PRAGMA busy_timeout = 30000');
   }
 
@@ -91,6 +97,11 @@ export class Ledger {
   /** The number of the last published diff. */
   get diff(): number {
     return this.meta<number>('diff') ?? 0;
+  }
+
+  /** Of the published graph. */
+  get size(): { entities: number; relations: number } {
+    return this.meta('size') ?? { entities: 0, relations: 0 };
   }
 
   meta<T>(key: string): T | undefined {

@@ -132,7 +132,7 @@ export function statusOf(ledger: Ledger): LedgerStatus {
   return {
     ledger: ledger.id,
     posts: ledger.value<number>('SELECT count(model) FROM documents')!,
-    ...(ledger.meta<Pick<GraphReport, 'entities' | 'relations'>>('size') ?? { entities: 0, relations: 0 }),
+    ...ledger.size,
     cursors: Object.fromEntries(
       ledger.all<[string, string]>('SELECT json_array(source, cursor) AS row FROM cursors WHERE cursor IS NOT NULL'),
     ),

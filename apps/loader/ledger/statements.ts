@@ -1,5 +1,6 @@
 import type { Finding } from '#shared/messages';
 import { type EntityType, type RelationType, UNDIRECTED } from '#shared/ontology';
+import { thousandths } from '#shared/score';
 import { isBare, isPlainWord, spellingKey, splitVersion } from '../resolve/spelling.ts';
 
 /** A name as one document uses it. Scores are thousandths. */
@@ -21,7 +22,6 @@ export interface Statement {
 }
 
 const QUOTE_CHARACTERS = 600;
-const thousandths = (score: number): number => Math.round(score * 1000);
 
 export const languageKey = (name: string): string => spellingKey(splitVersion(name)?.base ?? name);
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { InputError, messageOf } from '#shared/errors';
 import { readText } from '#shared/files';
+import { groupBy } from '#shared/grouping';
 import { type Score, scoreCounts } from '#shared/score';
 import { readRows } from '../graph/rows.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { readCounts } from '../ledger/tallies.ts';
-import { groupBy } from '../resolve/counts.ts';
 import { MERGE_EVIDENCE, resolve } from '../resolve/resolve.ts';
 
 export interface AliasScore extends Score {

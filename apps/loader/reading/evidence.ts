@@ -1,8 +1,8 @@
 import type { Evidence, StatedEdge } from '#shared/graph';
+import { isoTime } from '#shared/graph';
 import { siteUrl, urlOf } from '#shared/keys';
 import type { Heading } from '#shared/messages';
 import { EDGE_OF, RELATION_TYPES, type RelationType, UNDIRECTED } from '#shared/ontology';
-import { isoTime } from '../graph/edges.ts';
 import { authorOf, licenseOf } from '../graph/posts.ts';
 import type { Details } from '../ledger/documents.ts';
 import type { Ledger } from '../ledger/ledger.ts';

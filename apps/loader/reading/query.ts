@@ -1,4 +1,5 @@
 import { InputError } from '#shared/errors';
+import { DEFAULT_DATA } from '#shared/paths';
 import type { Neo4jOptions } from '../sinks/neo4j/connection.ts';
 import type { Rows } from '../sinks/query.ts';
 import { COOKBOOK } from './cookbook.ts';
@@ -13,7 +14,7 @@ export interface QueryOptions extends Partial<Neo4jOptions> {
 
 /** Runs read-only Cypher on Neo4j if one is named, and else on the embedded graph. */
 export async function runQuery(cypher: string, options: QueryOptions = {}): Promise<Rows> {
-  const { neo4j, data = '.skg', parameters = {}, timeout = 30 } = options;
+  const { neo4j, data = DEFAULT_DATA, parameters = {}, timeout = 30 } = options;
   const query = { cypher: cypher.replace(/;\s*$/, ''), parameters, timeoutSeconds: timeout };
   if (neo4j) return (await import('../sinks/neo4j/query.ts')).queryNeo4j({ ...options, neo4j }, query);
   return (await import('../sinks/embedded/query.ts')).queryEmbedded(data, query);

@@ -1,6 +1,7 @@
 import type { Alias, EdgeFilter, Entity, Evidence, GraphReader, Neighbourhood, StatedEdge } from '#shared/graph';
+import { groupBy } from '#shared/grouping';
+import { edgeKey } from '../graph/rows.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { groupBy } from '../resolve/counts.ts';
 import { evidenceFor } from './evidence.ts';
 
 type Edge = Neighbourhood['edges'][number];
@@ -86,7 +87,7 @@ export class LedgerReader implements GraphReader {
     return {
       entities: this.#entities(shown),
       edges: [
-        ...new Map([...spokes, ...strongest].map((edge) => [`${edge.from} ${edge.type} ${edge.to}`, edge])).values(),
+        ...new Map([...spokes, ...strongest].map((edge) => [edgeKey(edge.from, edge.type, edge.to), edge])).values(),
       ],
     };
   }
@@ -126,7 +127,7 @@ export class LedgerReader implements GraphReader {
   }
 
   edge(from: string, type: string, to: string): StatedEdge | undefined {
-    return this.#rows<StatedEdge>('edge', [`${from} ${type} ${to}`])[0];
+    return this.#rows<StatedEdge>('edge', [edgeKey(from, type, to)])[0];
   }
 
   #edgesAt(ids: string[], filter: EdgeFilter, limit: number): Edge[] {

@@ -1,5 +1,5 @@
+import { byText, groupBy } from '#shared/grouping';
 import { type Clusters, type Link, STRONG } from './clusters.ts';
-import { byText, groupBy } from './counts.ts';
 import { sameWording } from './likeness.ts';
 import type { Claim } from './synonymy.ts';
 import type { Term } from './terms.ts';

@@ -1,4 +1,5 @@
-import { groupBy, type Pair, postsOf } from './counts.ts';
+import { groupBy } from '#shared/grouping';
+import { type Pair, postsOf } from './counts.ts';
 import { clearlyDifferent } from './likeness.ts';
 import { splitVersion } from './spelling.ts';
 import type { Term, Terms } from './terms.ts';
@@ -81,7 +82,8 @@ export class Clusters {
   }
 
   #opposed(link: Link, large: Term[], small: Term[]): boolean {
-    if (clearlyDifferent(large[0]!.type, small[0]!.type) && postsOf(small) >= TYPED_POSTS) return true; // The site keeps two tags apart because they differ.
+    if (clearlyDifferent(large[0]!.type, small[0]!.type) && postsOf(small) >= TYPED_POSTS) return true;
+    // The site keeps two tags apart because they differ.
     if (link.strength < STRONG && [large, small].every((side) => side.some((term) => this.tagged.has(term))))
       return true;
     const brothers = small

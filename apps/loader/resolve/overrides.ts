@@ -41,7 +41,7 @@ function selectorOf(word: string): Selector {
 }
 
 /** Undefined for a comment. A `#` inside a line is part of a name, as in `C#`, unless it stands alone. */
-export function parseRule(line: string): Rule | undefined {
+function parseRule(line: string): Rule | undefined {
   if (line.trimStart().startsWith('#')) return undefined;
   const text = line.replace(/\s#(\s.*)?$/s, '').trim();
   if ((text.match(/["“”]/g)?.length ?? 0) % 2 === 1) throw new InputError('a quote is not closed');

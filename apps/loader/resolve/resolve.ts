@@ -1,7 +1,8 @@
+import { ranked } from '#shared/grouping';
 import type { EntityType } from '#shared/ontology';
 import { mergeClaims, strongestFirst } from './claims.ts';
 import { Clusters } from './clusters.ts';
-import { type Counts, type Name, postsOf, ranked, type Wiki } from './counts.ts';
+import { type Counts, type Name, postsOf, type Wiki } from './counts.ts';
 import type { Rule } from './overrides.ts';
 import { splitVersion } from './spelling.ts';
 import { consensusClaims, synonymClaims, wikiClaims, wordingClaims } from './synonymy.ts';

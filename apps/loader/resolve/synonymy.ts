@@ -1,5 +1,6 @@
+import { groupBy } from '#shared/grouping';
 import type { Link } from './clusters.ts';
-import { type Counts, groupBy, type Name, postsOf, type Wiki } from './counts.ts';
+import { type Counts, type Name, postsOf, type Wiki } from './counts.ts';
 import { abbreviates, isSubsequence } from './likeness.ts';
 import { spellingKey, wordsOf } from './spelling.ts';
 import type { Term, Terms } from './terms.ts';
@@ -46,10 +47,10 @@ const shortOf = (a: Term, b: Term): Term | undefined => (shortens(a, b) ? a : sh
 const byLength = (a: Term, b: Term): [Term, Term] => (a.key.length < b.key.length ? [a, b] : [b, a]);
 const suffixOf = (short: string, long: string): string | undefined =>
   long.startsWith(short) ? long.slice(short.length) : undefined;
+const withoutFirst = (text: string): string => spellingKey(text.replace(/^\S+?[ -]/, ''));
 
 /** Whether `long` is one word and then `short`, as with a vendor. */
-const prefixes = (short: Term, long: Term): boolean =>
-  spellings(long).some((text) => spellingKey(text.replace(/^\S+?[ -]/, '')) === short.key);
+const prefixes = (short: Term, long: Term): boolean => spellings(long).some((text) => withoutFirst(text) === short.key);
 
 /** Vendors sell dialects of a language or standard, which are not the thing itself. */
 export const hasVendors = ({ type }: Term): boolean => type !== 'Language' && type !== 'Standard';
@@ -106,7 +107,6 @@ export function consensusClaims({ terms, counts }: Standing): Claim[] {
 /** Whether a tag is a name, perhaps with a vendor before it or its kind after it: `apache-kafka`, `atom-editor`. */
 export function isTagOf(tag: string, name: string): boolean {
   const [tagKey, key] = [spellingKey(tag), spellingKey(name)];
-  const withoutFirst = (text: string): string => spellingKey(text.replace(/^\S+?[ -]/, ''));
   return (
     tagKey === key ||
     LOOSE_KINDS.has(suffixOf(key, tagKey) ?? suffixOf(tagKey, key) ?? '') ||

@@ -1,5 +1,6 @@
+import { byText, groupBy, ranked } from '#shared/grouping';
 import type { EntityType } from '#shared/ontology';
-import { byText, groupBy, type Name, postsOf, ranked } from './counts.ts';
+import { type Name, postsOf } from './counts.ts';
 import { clearlyDifferent } from './likeness.ts';
 import type { Rule, Selector } from './overrides.ts';
 import { codeKey, isPlainWord, spellingKey } from './spelling.ts';

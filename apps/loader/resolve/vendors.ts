@@ -1,5 +1,6 @@
+import { groupBy } from '#shared/grouping';
 import type { Clusters, Link } from './clusters.ts';
-import { groupBy, postsOf } from './counts.ts';
+import { postsOf } from './counts.ts';
 import { spellingKey } from './spelling.ts';
 import { hasVendors, type Standing } from './synonymy.ts';
 import type { Term } from './terms.ts';

@@ -1,5 +1,5 @@
+import { groupBy } from '#shared/grouping';
 import type { Link } from './clusters.ts';
-import { groupBy } from './counts.ts';
 import { splitVersion, type Versioned } from './spelling.ts';
 import type { Term, Terms } from './terms.ts';
 

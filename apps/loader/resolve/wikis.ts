@@ -1,4 +1,5 @@
-import { byText, postsOf, type Wiki } from './counts.ts';
+import { byText } from '#shared/grouping';
+import { postsOf, type Wiki } from './counts.ts';
 import { spellingKey } from './spelling.ts';
 import { defines, isTagOf, USUAL_SENSE } from './synonymy.ts';
 import type { Term, Terms } from './terms.ts';

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, messageOf, ServiceError } from '#shared/errors';
+import { groupBy } from '#shared/grouping';
 import { log } from '#shared/log';
 import { readRows } from '../../graph/rows.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
-import { groupBy } from '../../resolve/counts.ts';
 import {
   EDGE_FIELDS,
   EDGE_KINDS,

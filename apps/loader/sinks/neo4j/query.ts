@@ -18,7 +18,7 @@ function plain(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, plain(inner)]));
 }
 
-export async function readNeo4j(connection: Neo4j, { cypher, parameters, timeoutSeconds }: Query): Promise<Rows> {
+async function readNeo4j(connection: Neo4j, { cypher, parameters, timeoutSeconds }: Query): Promise<Rows> {
   const session = connection.driver.session({ database: connection.database, defaultAccessMode: 'READ' });
   const values = withIntegers(parameters);
   try {

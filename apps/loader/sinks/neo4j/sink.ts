@@ -1,9 +1,9 @@
 import { InputError } from '#shared/errors';
 import type { GraphRows, Published } from '#shared/graph';
+import { groupBy } from '#shared/grouping';
 import { log } from '#shared/log';
 import { absentKeys, edgeKey, readRows, removedKeys, survivorOf } from '../../graph/rows.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
-import { groupBy } from '../../resolve/counts.ts';
 import {
   EDGE_FIELDS,
   EDGE_KINDS,
