@@ -34,7 +34,9 @@ const SPERT = PEOPLE.flatMap((person) =>
     },
   ]),
 );
-const [encoder, spert] = [folder(), file('train.json', JSON.stringify(SPERT))];
+const [encoders, spert] = [folder(), file('train.json', JSON.stringify(SPERT))];
+const encoder = join(encoders, 'bert');
+const QUICKLY = '--epochs 40 --batch 8 --rate 0.001 --head-rate 0.003'.split(' ');
 let python;
 // The networks here are tiny, and PyTorch's threads would only wait for each other.
 process.env.OMP_NUM_THREADS = '1';
@@ -54,33 +56,29 @@ async function train(...flags) {
 
 beforeAll(async () => {
   python = await pythonWith('training/requirements-dev.txt');
-  await runPython('training/tests/reference.py', 'encoder', encoder, ...PEOPLE, ...TOWNS, 'lives', 'in', 'bore');
+  await runPython('training/tests/reference.py', 'encoders', encoders, ...PEOPLE, ...TOWNS, 'lives', 'in', 'bore');
 });
 
 test("the trainer's own tests pass: losses on small worked cases, batch independence, resuming", async () => {
   expect(await runPython('-m', 'pytest', '-q')).toMatch(/\b\d+ passed in/);
 });
 
-test.each([['scl-skg'], ['scl-skg', '--heads', 'paper'], ['care']])(
-  '%s %s learns a foreign label set, and its ONNX graphs in Node answer as PyTorch does',
-  async (...network) => {
+test.each([
+  ['--network scl-skg', 'bert'],
+  ['--heads paper', 'modernbert'],
+  ['--network care', 'bert'],
+])(
+  '%s on %s learns a foreign label set, and its ONNX graphs in Node answer as PyTorch does',
+  async (network, family) => {
     const model = await train(
-      '--network',
-      ...network,
+      ...network.split(' '),
       '--encoder',
-      encoder,
+      join(encoders, family),
       '--train',
       spert,
       '--dev',
       spert,
-      '--epochs',
-      '40',
-      '--batch',
-      '8',
-      '--rate',
-      '0.001',
-      '--head-rate',
-      '0.003',
+      ...QUICKLY,
     );
     expect(await json(['evaluate', spert, '--model', model])).toMatchObject({
       entities: { strict: { f1: 100 } },
@@ -134,6 +132,31 @@ test('the shipped model can be fine-tuned on a few sentences, and keeps what it 
     (await skg(['extract', ...flags], { input: 'Have you tried potato today? Redis is written in C.' })).out;
   expect(await read()).not.toMatch(/potato: Tool/);
   expect(await read('--model', tuned)).toMatch(/potato: Tool.*Redis -use-> C/s);
+});
+
+test("a student learns a teacher's chances, and not only its answers", async () => {
+  const taught = await json(['extract', '--soft'], { input: 'Flask is based on Werkzeug.' });
+  expect(taught.entities[0].chances.Framework).toBeGreaterThan(0.5);
+  expect(taught.chances[0]).toMatchObject({ head: 0, tail: 1, type: 'use' });
+
+  taught.entities[1] = { ...taught.entities[1], type: 'Library', chances: { Library: 0.7, Tool: 0.3 } };
+  taught.chances = [
+    { head: 0, tail: 1, type: 'use', score: 0.7 },
+    { head: 1, tail: 0, type: 'use', score: 0.3 },
+  ];
+  const student = await train(
+    '--encoder',
+    'shipped',
+    '--train',
+    file('taught.jsonl', lines(Array(8).fill(taught))),
+    '--epochs',
+    '40',
+    '--head-rate',
+    '0.001',
+  );
+  const learnt = await json(['extract', '--soft', '--model', student], { input: taught.text });
+  expect(Math.abs(learnt.entities[1].chances.Tool - 0.3)).toBeLessThan(0.15);
+  expect(Math.abs(learnt.chances.find(({ head }) => head === 1).score - 0.3)).toBeLessThan(0.15);
 });
 
 test('masked-language pre-training gives an encoder to train on, not a model to serve', async () => {

@@ -1,4 +1,4 @@
-"""For the tests in Node: a tiny encoder to train on, and PyTorch's answers for each graph."""
+"""For the tests in Node: tiny encoders to train on, and PyTorch's answers for each graph."""
 
 import json
 import sys
@@ -9,14 +9,23 @@ from skg_training.assembly import build
 from skg_training.weights import read_weights
 
 
-def tiny_encoder(folder, words):
-    from transformers import BertConfig, BertModel, BertTokenizer
+def tiny_encoders(folder, words):
+    from tokenizers import ByteLevelBPETokenizer
+    from transformers import AutoConfig, AutoModel, BertTokenizer, PreTrainedTokenizerFast
 
-    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
-    BertTokenizer(vocab={token: n for n, token in enumerate(tokens)}).save_pretrained(folder)
+    special = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    bytewise = ByteLevelBPETokenizer()
+    bytewise.train_from_iterator([f" {word}" for word in words * 2], special_tokens=special)
+    tokenizers = {
+        "bert": BertTokenizer(vocab={token: n for n, token in enumerate(special + words)}),
+        "modernbert": PreTrainedTokenizerFast(tokenizer_object=bytewise._tokenizer),
+    }
     sizes = dict(hidden_size=128, intermediate_size=256, num_attention_heads=4, num_hidden_layers=1)
-    torch.manual_seed(0)
-    BertModel(BertConfig(vocab_size=len(tokens), **sizes)).save_pretrained(folder)
+    for family, tokenizer in tokenizers.items():
+        tokenizer.save_pretrained(folder / family)
+        torch.manual_seed(0)
+        config = AutoConfig.for_model(family, vocab_size=len(tokenizer), pad_token_id=0, **sizes)
+        AutoModel.from_config(config).save_pretrained(folder / family)
 
 
 def answers(folder):
@@ -40,7 +49,7 @@ def answers(folder):
         print(json.dumps([name, *plain]))
 
 
-if sys.argv[1] == "encoder":
-    tiny_encoder(sys.argv[2], sys.argv[3:])
+if sys.argv[1] == "encoders":
+    tiny_encoders(Path(sys.argv[2]), sys.argv[3:])
 else:
     answers(Path(sys.argv[2]))
