@@ -35,8 +35,14 @@ class ModernLayer(nn.Module):
         q, k = (t * cos + torch.cat(t.chunk(2, -1)[::-1], -1) * sin for t in (q, k))
         x = x + self.mix(attend(q, k, v, mask))
         signal, gate = self.up(self.up_norm(x)).chunk(2, -1)
-        out: Tensor = x + self.down(F.gelu(signal) * gate)
-        return out
+        inner = F.gelu(signal) * gate
+        if self.training:
+            out: Tensor = self.down(inner)
+        else:
+            # A few pieces reach 20,000 times the others here, and int8 has one scale for them all.
+            peak = inner.abs().amax(-1, keepdim=True) + 1e-6
+            out = self.down(inner / peak) * peak
+        return x + out
 
 
 class ModernEncoder(Encoder):
