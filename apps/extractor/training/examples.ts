@@ -44,9 +44,14 @@ function spanExamples(description: ModelDescription, negatives: number): Example
   const { relationTypes, undirected } = description;
   return (window, { spans, links }, random) => {
     const unlabelled = listCandidates(window).filter((c) => !spans.some((span) => inTextOrder(span, c) === 0));
+    // In soft labels a span may be more likely no name than one, and then it is in no pair.
+    const names = spans.filter(({ byType }) => byType!.reduce((sum, chance) => sum + chance) >= 0.5);
+    const placeOf = (span: number): number => names.indexOf(spans[span]!);
     const linksOf = (left: number, right: number) =>
-      links.filter(({ head, tail }) => Math.min(head, tail) === left && Math.max(head, tail) === right);
-    const all = listPairs(window, spans);
+      links.filter(
+        ({ head, tail }) => placeOf(Math.min(head, tail)) === left && placeOf(Math.max(head, tail)) === right,
+      );
+    const all = listPairs(window, names);
     const unrelated = all.filter(({ left, right }) => linksOf(left, right).length === 0);
     const pairs = [...all.filter((pair) => !unrelated.includes(pair)), ...sample(unrelated, negatives, random)];
     return {
@@ -56,8 +61,8 @@ function spanExamples(description: ModelDescription, negatives: number): Example
       ),
       pairs: pairs.map(({ row }) => row),
       relations: pairs.flatMap(({ left, right }, at) =>
-        linksOf(left, right).map(({ head, type, score }) => {
-          const forward = head === left || undirected.includes(relationTypes[type]!);
+        linksOf(left, right).map(({ head, tail, type, score }) => {
+          const forward = head < tail || undirected.includes(relationTypes[type]!);
           return [at, forward ? type : relationTypes.length + type, thousandths(score)];
         }),
       ),

@@ -7,7 +7,7 @@ const overlap = (a: Mention, b: Mention): boolean => a !== b && a.start < b.end 
 /**
  * Swaps a share of the names for others of their type, so that the network must read the context.
  * Every distinct name is equally likely, which favours rare ones. Synonyms are left alone, since
- * their spellings are the evidence.
+ * their spellings are the evidence. Soft labels say how a teacher took that very name, so they stay too.
  */
 export function nameSwapper(
   records: SentenceRecord[],
@@ -16,13 +16,14 @@ export function nameSwapper(
   const plain = (record: SentenceRecord): Mention[] =>
     record.entities.filter((entity) => !record.entities.some((other) => overlap(entity, other)));
   const names = new Map<string, Set<string>>();
-  for (const record of records) {
+  for (const record of records.filter(({ chances }) => !chances)) {
     for (const entity of plain(record))
       names.set(entity.type, (names.get(entity.type) ?? new Set<string>()).add(nameOf(record, entity)));
   }
   const pools = new Map([...names].map(([type, pool]) => [type, [...pool]]));
 
   return (record, random) => {
+    if (record.chances) return record;
     const synonyms = record.relations.filter((r) => r.type === 'consensus').flatMap((r) => [r.head, r.tail]);
     const swaps = new Map<string, string | undefined>(
       synonyms.map((at) => [nameOf(record, record.entities[at]!), undefined]),
