@@ -6,6 +6,7 @@ import { Ledger } from '../apps/loader/ledger/ledger.ts';
 import { type QueryOptions, runQuery } from '../apps/loader/reading/query.ts';
 import { Neo4j } from '../apps/loader/sinks/neo4j/connection.ts';
 import { createSchema, writeEdges, writeNodes } from '../apps/loader/sinks/neo4j/sink.ts';
+import { CONSTRAINTS, INDEXES } from '../apps/loader/sinks/neo4j/statements.ts';
 import { program, pythonWith, run } from '../infra/programs.ts';
 import type { Services } from '../infra/services.ts';
 import { heldOutPosts, POSTS, WIKIS, writeRecords } from './corpus.ts';
@@ -50,7 +51,7 @@ export async function sink(services: Services): Promise<void> {
     const pages = [...readRows(ledger, 'edge')];
     const edges = pages.flat();
     await clear(neo4j);
-    await createSchema(neo4j);
+    await createSchema(neo4j, [...CONSTRAINTS, ...INDEXES]);
     await writeNodes(neo4j, 'entity', readRows(ledger, 'entity'));
     ledger.close();
     const afresh = (write: () => Promise<{ seconds: number }>) => median(() => clear(neo4j, '()-[x]->()').then(write));

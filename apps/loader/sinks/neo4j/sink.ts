@@ -55,8 +55,8 @@ const writeState = (neo4j: Neo4j, state: SinkState & { size: number[] }): Promis
 
 const sizeOf = async (neo4j: Neo4j): Promise<number[]> => (await neo4j.run<{ size: number[] }>(cypher.SIZE))[0]!.size;
 
-export async function createSchema(neo4j: Neo4j): Promise<void> {
-  for (const statement of cypher.SCHEMA) await neo4j.run(statement);
+export async function createSchema(neo4j: Neo4j, statements: string[]): Promise<void> {
+  for (const statement of statements) await neo4j.run(statement);
   await neo4j.run('CALL db.awaitIndexes(300)');
 }
 
@@ -177,7 +177,7 @@ export async function syncNeo4j(neo4j: Neo4j, ledger: Ledger, rebuild = false): 
   if (!follows) {
     if (!rebuild && (state || sent[place]))
       log('warn', `Neo4j at ${neo4j.address} does not hold what this ledger left there: restoring it`);
-    await createSchema(neo4j);
+    await createSchema(neo4j, cypher.CONSTRAINTS);
     await writeState(neo4j, { ...wanted, ledger: '', size: [] });
   }
   const after = follows ? state.diff : 0;
@@ -204,5 +204,7 @@ export async function syncNeo4j(neo4j: Neo4j, ledger: Ledger, rebuild = false): 
     await inBatches(neo4j, cypher.untie(kind), keys);
     await inBatches(neo4j, cypher.deleteNodes(kind), keys);
   }
+  // Last, since filling an index at once is faster than keeping it up through a whole load.
+  if (!follows) await createSchema(neo4j, cypher.INDEXES);
   await writeState(neo4j, { ...wanted, size: await sizeOf(neo4j) });
 }

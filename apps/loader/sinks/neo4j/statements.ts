@@ -3,11 +3,12 @@ import { NODES, type NodeKind, TIES } from '../elements.ts';
 
 // Labels and types are written out, since dynamic ones scan every node before Neo4j 2025.08.
 
-export const SCHEMA = [
-  ...Object.values(NODES).map(
-    ({ label, key }) =>
-      `CREATE CONSTRAINT skg_${label.toLowerCase()} IF NOT EXISTS FOR (n:${label}) REQUIRE n.${key} IS UNIQUE`,
-  ),
+export const CONSTRAINTS = Object.values(NODES).map(
+  ({ label, key }) => `CREATE CONSTRAINT skg_${label.toLowerCase()} IF NOT EXISTS FOR (n:${label}) REQUIRE n.${key} IS UNIQUE`,
+);
+
+/** For readers only: writing needs none of them. */
+export const INDEXES = [
   'CREATE INDEX skg_alias_key IF NOT EXISTS FOR (n:Alias) ON (n.key)',
   'CREATE INDEX skg_entity_name IF NOT EXISTS FOR (n:Entity) ON (n.name)',
   ...Object.values(EDGE_OF).map(
@@ -41,8 +42,10 @@ export const upsertEntities = (type: string): string =>
 
 export const upsertTied = (kind: keyof typeof TIES): string => `
   UNWIND $rows AS row MERGE (n:${ours(kind, `row.properties.${NODES[kind].key}`)}) SET n += row.properties
-  FOREACH (stale IN [(n)-[r:${TIES[kind]} {skg: true}]->(e) WHERE NOT coalesce(e.id, '') IN row.ties | r] | DELETE stale)
-  WITH n, row UNWIND row.ties AS id MATCH (e:Entity {id: id}) MERGE (n)-[:${TIES[kind]} {skg: true}]->(e)`;
+  WITH n, row, [(n)-[r:${TIES[kind]} {skg: true}]->(e) | {r: r, id: coalesce(e.id, '')}] AS had
+  FOREACH (stale IN [tie IN had WHERE NOT tie.id IN row.ties | tie.r] | DELETE stale)
+  WITH n, [id IN row.ties WHERE none(tie IN had WHERE tie.id = id)] AS missing
+  UNWIND missing AS id MATCH (e:Entity {id: id}) CREATE (n)-[:${TIES[kind]} {skg: true}]->(e)`;
 
 export const upsertEdges = (type: string): string => `
   UNWIND $rows AS row MATCH (a:Entity {id: row.from}) MATCH (b:Entity {id: row.to})
