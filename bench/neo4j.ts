@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { cpSync, existsSync, renameSync } from 'node:fs';
+import { cpSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readRows } from '../apps/loader/graph/rows.ts';
 import { Ledger } from '../apps/loader/ledger/ledger.ts';
@@ -21,6 +21,14 @@ async function clear(neo4j: Neo4j, pattern = '(x)'): Promise<void> {
     (await neo4j.run<{ n: number }>(`MATCH ${pattern} WITH x LIMIT 20000 DETACH DELETE x RETURN count(*) AS n`))[0]!.n >
     0
   );
+}
+
+/** As a new database is, with no indexes either. */
+async function reset(neo4j: Neo4j): Promise<void> {
+  for (const kind of ['CONSTRAINT', 'INDEX'])
+    for (const { name } of await neo4j.run<{ name: string }>(`SHOW ${kind} YIELD name WHERE name STARTS WITH 'skg_'`))
+      await neo4j.run(`DROP ${kind} ${name}`);
+  await clear(neo4j);
 }
 
 async function using<T>({ env }: Services, work: (neo4j: Neo4j) => Promise<T>): Promise<T> {
@@ -128,13 +136,17 @@ async function digest(sink: QueryOptions): Promise<string> {
 }
 
 export async function whole(services: Services): Promise<void> {
-  await using(services, clear);
-  const data = scratch();
+  let data = '';
   const embedded = () => skg(['ingest', POSTS, WIKIS, '--data', data, '--json']);
   const runs = {
-    embedded: await embedded(),
-    'embedded, again': await embedded(),
-    'through BullMQ into Neo4j, two workers': await distributed([POSTS, WIKIS], services),
+    embedded: await median(() => {
+      data = scratch();
+      return embedded();
+    }),
+    'embedded, again': await median(embedded),
+    'through BullMQ into Neo4j, two workers': await median(() =>
+      using(services, reset).then(() => distributed([POSTS, WIKIS], services)),
+    ),
   };
   report(
     'the whole corpus',
@@ -145,5 +157,6 @@ export async function whole(services: Services): Promise<void> {
     }),
   );
   console.log(`Embedded: ${await digest({ data })}. Neo4j: ${await digest({ neo4j: services.env.SKG_NEO4J })}.`);
-  if (!existsSync(FULL)) renameSync(data, FULL);
+  rmSync(FULL, { recursive: true, force: true });
+  renameSync(data, FULL);
 }

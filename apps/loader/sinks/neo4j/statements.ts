@@ -4,7 +4,8 @@ import { NODES, type NodeKind, TIES } from '../elements.ts';
 // Labels and types are written out, since dynamic ones scan every node before Neo4j 2025.08.
 
 export const CONSTRAINTS = Object.values(NODES).map(
-  ({ label, key }) => `CREATE CONSTRAINT skg_${label.toLowerCase()} IF NOT EXISTS FOR (n:${label}) REQUIRE n.${key} IS UNIQUE`,
+  ({ label, key }) =>
+    `CREATE CONSTRAINT skg_${label.toLowerCase()} IF NOT EXISTS FOR (n:${label}) REQUIRE n.${key} IS UNIQUE`,
 );
 
 /** For readers only: writing needs none of them. */
