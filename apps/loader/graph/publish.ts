@@ -36,6 +36,7 @@ export function publish(ledger: Ledger, settings: GraphSettings): void {
   if (!afresh && !ledger.value('SELECT 1 FROM documents WHERE stage > 0 LIMIT 1')) return;
   if (ledger.value(`SELECT 1 FROM documents WHERE stage > 0 LIMIT 1 OFFSET ${LONG_PUBLISH}`))
     log('info', 'Publishing the graph');
+  if (afresh) announceDefaults(ledger.meta<string>('settings'), settings);
   recount(ledger);
   ledger.transaction(() => {
     const diff = new Diff(ledger);
@@ -119,6 +120,24 @@ export function publish(ledger: Ledger, settings: GraphSettings): void {
     ledger.setMeta('settings', signature);
     record(ledger, diff, nodes.length);
   });
+}
+
+/** Settings hold for one run, so a flag that was forgotten changes the graph. */
+function announceDefaults(signature: string | undefined, now: GraphSettings): void {
+  if (!signature) return;
+  const [, minConfidence, posts, rules] = JSON.parse(signature) as [number, number, boolean, unknown[]];
+  const dropped = [
+    rules.length > 0 && !now.overrides && '--overrides',
+    minConfidence !== now.minConfidence &&
+      now.minConfidence === DEFAULT_MIN_CONFIDENCE &&
+      `--min-confidence ${minConfidence}`,
+    !posts && now.posts && '--no-posts',
+  ].filter(Boolean);
+  if (dropped.length > 0)
+    log(
+      'warn',
+      `the last publish had ${dropped.join(' and ')}, and this one has not: \`skg load\` with the same flags brings that graph back`,
+    );
 }
 
 /** All that a name's edges take from its entity, besides the id. */
