@@ -310,7 +310,7 @@ describe('taking things back', () => {
       after.named('Spam'),
       after.facts,
     ]).toEqual([2, 'VB', 'Library', [], []]);
-    await json(['load', '--data', data]);
+    expect((await skg(['load', '--data', data])).err).toMatch(/the last publish had --overrides, and this one has not/);
     expect(published(data).facts).toEqual(before.facts);
   });
 
