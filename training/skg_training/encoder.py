@@ -33,10 +33,11 @@ class Dropout(nn.Dropout):
 
 
 def attend(q: Tensor, k: Tensor, v: Tensor, mask: Tensor) -> Tensor:
-    """q, k, v: [batch, heads, pieces, size]; mask: [batch, 1, 1 or pieces, pieces], true if seen."""
+    """q, k, v: [batch, heads, pieces, size]; mask: [batch, 1, 1 or pieces, pieces] of the seen."""
     # Written out, since PyTorch's fused CPU kernel trains five times slower at these lengths.
     scores = (q @ k.transpose(2, 3) * q.shape[-1] ** -0.5).masked_fill(~mask, -1e4)
-    return (scores.softmax(-1) @ v).transpose(1, 2).flatten(2)
+    out: Tensor = (scores.softmax(-1) @ v).transpose(1, 2).flatten(2)
+    return out
 
 
 class SelfAttention(nn.Module):

@@ -1,4 +1,4 @@
-"""ModernBERT: Warner et al. 2024, https://arxiv.org/abs/2412.13663. It has read code and its docs."""
+"""ModernBERT: Warner et al. 2024, https://arxiv.org/abs/2412.13663."""
 
 import torch
 from torch import Tensor, nn
@@ -37,12 +37,12 @@ class ModernLayer(nn.Module):
         signal, gate = self.up(self.up_norm(x)).chunk(2, -1)
         inner = F.gelu(signal) * gate
         if self.training:
-            out: Tensor = self.down(inner)
+            out: Tensor = x + self.down(inner)
         else:
             # A few pieces reach 20,000 times the others here, and int8 has one scale for them all.
             peak = inner.abs().amax(-1, keepdim=True) + 1e-6
-            out = self.down(inner / peak) * peak
-        return x + out
+            out = x + self.down(inner / peak) * peak
+        return out
 
 
 class ModernEncoder(Encoder):

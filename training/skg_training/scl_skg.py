@@ -70,7 +70,7 @@ class SclSkg(Network):
         return contrastive(z, labels[kept], self.config.temperature, negatives_only)
 
     def loss(self, batch: Batch, progress: float) -> Tensor:
-        """spans: [n, 4]; pairs: [n, 8]; entities and relations: their labels, as `chances` reads."""
+        """spans: [n, 4]; pairs: [n, 8]; entities, relations: their labels, as `chances` reads."""
         hidden = self.encoder(batch["ids"], batch["shapes"])
         vectors, logits = self.spans(hidden, batch["spans"])
         targets = with_none(chances(batch["spans"], batch.get("entities"), logits.shape[1] - 1))
