@@ -15,7 +15,7 @@ import onnxruntime
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from skg_training.assembly import build
-from skg_training.batches import Example, collate, read_examples
+from skg_training.batches import collate, length
 from skg_training.care import PairLinear
 from skg_training.export import trace
 from skg_training.network import Batch, Graph, per_piece
@@ -23,17 +23,18 @@ from skg_training.served import served
 from skg_training.weights import read_weights
 from torch import Tensor
 
-model, examples_file, scratch = map(Path, sys.argv[1:])
-examples = read_examples(examples_file)
+model, examples_file, scratch = map(Path, sys.argv[1:4])
+device = sys.argv[4]
+examples = examples_file.read_bytes().splitlines()
 description = json.loads((model / "model.json").read_text())
 CORES = os.cpu_count() or 1
 LABELS = {"entityTypes": 8, "relationTypes": 5}
 BERT_BASE = description["architecture"]["encoder"] | {"width": 768, "inner": 3072, "layers": 12}
 
 
-def rate(run: Callable[[Batch], object], some: list[Example], size: int, threads: int = 1) -> float:
+def rate(run: Callable[[Batch], object], some: list[bytes], size: int, threads: int = 1) -> float:
     """Batches are sorted by length, as anyone who cares for speed would."""
-    ordered = sorted(some, key=lambda example: len(example["ids"]))
+    ordered = sorted(some, key=length)
     batches = [collate(ordered[at : at + size]) for at in range(0, len(ordered), size)]
     seconds = []
     for _ in range(3):
@@ -47,9 +48,11 @@ def rate(run: Callable[[Batch], object], some: list[Example], size: int, threads
 def in_torch(network: Any) -> Callable[[Batch], object]:
     def run(batch: Batch) -> None:
         if "spans" in batch:
-            hidden, _ = network.entities(batch["ids"], batch["shapes"], batch["spans"])
+            batch = {key: value.to(device) for key, value in batch.items()}
+            hidden, scores = network.entities(batch["ids"], batch["shapes"], batch["spans"])
+            scores.cpu()
             if "pairs" in batch:
-                network.relations(hidden, batch["ids"], batch["pairs"])
+                network.relations(hidden, batch["ids"], batch["pairs"])[0].cpu()
 
     return run
 
@@ -100,6 +103,12 @@ ours = network_of(
     "scl-skg", description["architecture"]["encoder"], **description["architecture"]["settings"]
 )
 ours.load_state_dict(read_weights(model))
+if device == "cuda":
+    half = in_torch(ours.half().cuda())
+    best = max(rate(half, examples, size) for size in (128, 512, 1024))
+    print(json.dumps({"our weights, PyTorch fp16": best}))
+    sys.exit()
+
 paper = network_of(
     "scl-skg", BERT_BASE, **description["architecture"]["settings"] | {"heads": "paper"}
 )

@@ -3,6 +3,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseLines } from '#shared/files';
 import { PACKAGE_ROOT } from '#shared/paths';
+import type { Sentence } from '#shared/sentence';
+import { sentencesOf } from '../apps/extractor/facts.ts';
+import { isPasted } from '../apps/extractor/text/pasted.ts';
 
 /** Real posts, labelled sentences and the papers' sets. None of it is in the repository. */
 export const DATA = process.env.SKG_BENCH_DATA ?? join(PACKAGE_ROOT, '../shared/data');
@@ -45,6 +48,12 @@ export async function heldOutPosts(count: number): Promise<RawPost[]> {
     (_, at) => posts[Math.floor(at * Math.max(1, posts.length / count))]!,
   );
 }
+
+/** The sentences that the model would be given. */
+export const sentencesIn = (posts: RawPost[]): Sentence[] =>
+  posts
+    .flatMap(({ type, title, body }) => sentencesOf({ kind: type, title, body }))
+    .filter((sentence) => !isPasted(sentence));
 
 /** Writes JSON Lines under runs/, and returns the path. */
 export function writeRecords(name: string, records: object[]): string {

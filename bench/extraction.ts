@@ -1,44 +1,10 @@
-import { SHIPPED_MODEL } from '#shared/paths';
-import { sentencesOf } from '../apps/extractor/facts.ts';
-import { Model } from '../apps/extractor/model/model.ts';
-import { isPasted } from '../apps/extractor/text/pasted.ts';
-import { EXAMPLE_MAKERS, labelWindow } from '../apps/extractor/training/examples.ts';
-import { sample, seeded } from '../apps/extractor/training/random.ts';
 import { extract } from '../index.ts';
-import { pythonWith } from '../infra/programs.ts';
 import type { Services } from '../infra/services.ts';
-import { heldOutPosts, type RawPost, writeRecords } from './corpus.ts';
+import { baselines } from './baselines.ts';
+import { heldOutPosts, sentencesIn, writeRecords } from './corpus.ts';
 import { type Finished, launch, MAIN, median, report, scratch, skg, timed } from './measure.ts';
 
-const [SMALL, LARGE, BASELINE_SENTENCES] = [200, 8000, 1500];
-
-const sentencesIn = (posts: RawPost[]) =>
-  posts
-    .flatMap(({ type, title, body }) => sentencesOf({ kind: type, title, body }))
-    .filter((sentence) => !isPasted(sentence));
-
-/** The baselines get token ids, spans and pairs ready made, so they pay for the network alone. */
-async function baselines(posts: RawPost[]): Promise<Record<string, number>> {
-  const sentences = sample(sentencesIn(posts), BASELINE_SENTENCES, seeded(1));
-  const model = await Model.load(SHIPPED_MODEL);
-  const labels = await model.predict(sentences);
-  const makeExample = EXAMPLE_MAKERS['scl-skg'](model.description, Infinity);
-  const examples = sentences.flatMap((sentence, at) =>
-    model.windowsOf(sentence).map((window) => ({
-      ids: window.ids,
-      shapes: window.shapes,
-      ...makeExample(window, labelWindow(window, { ...sentence, ...labels[at]! }, model.description), seeded(1)),
-    })),
-  );
-  await model.close();
-  const { out } = await launch(await pythonWith('bench/requirements.txt'), [
-    'bench/baselines.py',
-    SHIPPED_MODEL,
-    writeRecords('baseline.jsonl', examples),
-    scratch(),
-  ]).done;
-  return JSON.parse(out.trim().split('\n').at(-1)!);
-}
+const [SMALL, LARGE] = [200, 8000];
 
 /** Each stage as its own process, with two workers of one thread. Memory is a worker's. */
 export async function distributed(files: string[], { env }: Services, data = scratch()): Promise<Finished> {
@@ -57,7 +23,7 @@ export async function distributed(files: string[], { env }: Services, data = scr
 
 export async function extraction(): Promise<void> {
   const [small, large] = [await heldOutPosts(SMALL), await heldOutPosts(LARGE)];
-  const others = await baselines(large);
+  const others = await baselines(sentencesIn(large), 'cpu');
   const stock = Math.max(
     ...Object.entries(others).flatMap(([name, rate]) => (name.startsWith('our weights') ? [rate] : [])),
   );

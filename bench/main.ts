@@ -3,6 +3,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { Services } from '../infra/services.ts';
 import { DATA } from './corpus.ts';
 import { extraction } from './extraction.ts';
+import { gpu } from './gpu.ts';
 import { REPEATS, SCRATCH, scratch } from './measure.ts';
 import { increment, sink, whole } from './neo4j.ts';
 import { commands, queries } from './reading.ts';
@@ -19,8 +20,9 @@ const SECTIONS: Record<string, (services: Services) => Promise<void>> = {
   sink,
   increment,
   queries,
+  gpu,
 };
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS).filter((name) => name !== 'gpu');
 const unknown = chosen.find((name) => !SECTIONS[name]);
 if (unknown || !existsSync(DATA)) {
   console.error(
@@ -37,8 +39,8 @@ process.env.NEO4J_PASSWORD = services.env.NEO4J_PASSWORD;
 for (const name of Object.keys(process.env)) if (/^SKG_(REDIS|NEO4J|DATA)$/.test(name)) delete process.env[name];
 try {
   for (const name of chosen) {
-    if (name !== 'extraction' && name !== 'whole') await ingestCorpus();
-    if (name !== 'extraction' && name !== 'commands')
+    if (!['extraction', 'gpu', 'whole'].includes(name)) await ingestCorpus();
+    if (!['extraction', 'gpu', 'commands'].includes(name))
       await Promise.all([services.start('redis'), services.start('neo4j')]);
     await SECTIONS[name]!(services);
   }

@@ -24,8 +24,8 @@ class Dropout(nn.Dropout):
     """Draws one random byte for each value, which on a CPU is several times faster."""
 
     def forward(self, x: Tensor) -> Tensor:
-        if not self.training:
-            return x
+        if x.is_cuda or not self.training:
+            return super().forward(x)
         cut = round(self.p * 256)
         words = torch.empty(x.numel() // 8 + 1, dtype=torch.int64, device=x.device)
         noise = words.random_(-(2**63), None).view(torch.uint8)[: x.numel()].view(x.shape)

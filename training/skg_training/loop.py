@@ -8,11 +8,12 @@ from pathlib import Path
 
 import torch
 
-from .batches import collate, group, read_examples
+from .batches import read_batches
 from .network import Network
 
 CHECKPOINT_SECONDS = 120
 CLIP = 1.0
+HELPERS = {"cuda": 2, "cpu": 0}  # A GPU would wait for its batches; a CPU has no core to spare.
 
 
 @dataclass(frozen=True)
@@ -72,16 +73,15 @@ def fit(network: Network, schedule: Schedule, checkpoint: Path) -> None:
         done = step - sum(sizes[:epoch])
         if done >= sizes[epoch]:
             continue
-        batches = group(
-            read_examples(checkpoint.parent / file), schedule.batch, schedule.seed + epoch
-        )
-        for examples in batches[done:]:
+        for made in read_batches(
+            checkpoint.parent / file, schedule.batch, schedule.seed + epoch, done, HELPERS[device]
+        ):
             # Seeded by step, so that a resumed run goes on exactly as an unbroken one would.
             torch.manual_seed(schedule.seed * 1_000_003 + step)
             factor = min((step + 1) / max(1, 0.06 * total), (total - step) / (0.94 * total))
             for settings in optimizer.param_groups:
                 settings["lr"] = settings["peak"] * factor
-            batch = {key: value.to(device) for key, value in collate(examples).items()}
+            batch = {key: value.to(device) for key, value in made.items()}
             with torch.autocast(device, torch.bfloat16, enabled=has_bf16(device)):
                 loss = network.loss(batch, step / total)
             loss.backward()  # type: ignore[no-untyped-call]
