@@ -33,10 +33,10 @@ const CARE = '--network care --batch 8 --head-rate 0.0005';
 
 const ROWS: Record<string, [data: Data, flags: string]> = {
   'scl-conll04': [split('conll04', '--train'), `${SCL} ${BERT} --epochs 15`],
-  'scl-scierc': [split('scierc', '--train'), `${SCL} ${BERT} --epochs 20 --batch 16 --undirected Compare,Conjunction`],
-  'scl-ade': [firstAdeFold, `${SCL} ${BERT} --epochs 12 --batch 16`],
-  'care-scierc': [split('scierc', '--dev'), `${CARE} ${BERT} --epochs 30 --batch 12`],
-  'care-webnlg': [split('webnlg', '--dev'), `${CARE} ${BERT} --epochs 35 --batch 16 --rate 0.0001`],
+  'scl-scierc': [split('scierc', '--train'), `${SCL} ${BERT} --epochs 8 --undirected Compare,Conjunction`],
+  'scl-ade': [firstAdeFold, `${SCL} ${BERT} --epochs 4`],
+  'care-scierc': [split('scierc', '--dev'), `${CARE} ${BERT} --epochs 10`],
+  'care-webnlg': [split('webnlg', '--dev'), `${CARE} ${BERT} --epochs 10`],
   ...Object.fromEntries(
     ['none', 'entity', 'relation', 'both'].map((which) => [
       `contrast-${which}`,
