@@ -1,9 +1,9 @@
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
-// Tests import the built code, as users do: its threads and child processes cannot run TypeScript.
+// Tests import the built code, as users do.
 export default defineConfig({
-  resolve: { alias: { '@': fileURLToPath(new URL('dist', import.meta.url)) } },
+  resolve: { alias: { '@': join(import.meta.dirname, 'dist') } },
   test: {
     include: ['test/*.test.ts'],
     globalSetup: 'test/support/setup.ts',

@@ -1,4 +1,4 @@
-import { groupBy, ranked } from '#shared/grouping';
+import { ranked } from '#shared/ordering';
 import type { Mention, SentenceRecord } from '#shared/sentence';
 import { readRecords } from './corpus.ts';
 
@@ -11,7 +11,7 @@ const extentOf = ({ start, end }: Mention): string => `${start} ${end}`;
 
 function mean(records: SentenceRecord[]): SentenceRecord {
   const votes = records.flatMap(({ entities }, model) => entities.map((entity) => ({ entity, model })));
-  const found = [...groupBy(votes, ({ entity }) => extentOf(entity)).values()];
+  const found = [...Map.groupBy(votes, ({ entity }) => extentOf(entity)).values()];
   const entities = found.map((group): Mention => {
     const types = ranked(
       group.flatMap(({ entity, model }) =>
@@ -32,7 +32,7 @@ function mean(records: SentenceRecord[]): SentenceRecord {
       return { ...triplet, head, tail, score: triplet.score * share };
     }),
   );
-  const chances = [...groupBy(said, ({ head, tail, type }) => `${head} ${tail} ${type}`).values()].map((group) => ({
+  const chances = [...Map.groupBy(said, ({ head, tail, type }) => `${head} ${tail} ${type}`).values()].map((group) => ({
     ...group[0]!,
     score: Math.min(
       1,

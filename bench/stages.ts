@@ -1,6 +1,5 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { escapeUTF8 } from 'entities/escape';
 import type { Services } from '../infra/services.ts';
 import { POSTS, type RawPost, readRecords } from './corpus.ts';
@@ -40,8 +39,7 @@ export async function stages({ env }: Services): Promise<void> {
     const dump = writeDump(posts, times);
     for (const stage of times === 1 ? ['crawler', 'queue', 'loader'] : ['crawler', 'loader']) {
       const run = () =>
-        launch(process.execPath, [fileURLToPath(new URL('stage.js', import.meta.url)), stage, dump, env.SKG_REDIS])
-          .done;
+        launch(process.execPath, [join(import.meta.dirname, 'stage.js'), stage, dump, env.SKG_REDIS]).done;
       const { out, megabytes } = await median(run, times === 1 ? undefined : 1);
       const { posts: count, all, load, publish } = JSON.parse(out);
       const parts: Record<string, number> =

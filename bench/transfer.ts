@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { groupBy } from '#shared/grouping';
 import type { Mention, Range, Sentence, SentenceRecord } from '#shared/sentence';
 import { nameSwapper } from '../apps/extractor/training/name-swap.ts';
 import { seeded } from '../apps/extractor/training/random.ts';
@@ -21,7 +20,7 @@ const labelled = new Set(gold.map(({ text }) => text));
 const found = (await readRecords<SentenceRecord>(process.argv[2]!)).filter(({ text }) => !labelled.has(text));
 const rich = [...gold, ...found].filter(({ text, entities }) => entities.length >= 2 && text.length <= LONGEST_MADE);
 const mentions = rich.flatMap((record) => record.entities.map((name) => ({ record, name })));
-const byType = groupBy(mentions, ({ name }) => name.type);
+const byType = Map.groupBy(mentions, ({ name }) => name.type);
 
 /** One sentence up to the end of a name, and another from the end of a name of that type. */
 function splice(): Sentence {

@@ -18,7 +18,7 @@ interface Program {
 
 const PROGRAMS = {
   redis: { commands: ['redis-server', 'valkey-server'], apt: 'redis-server', conda: 'redis-server', brew: 'redis' },
-  java: { commands: ['java'], apt: 'default-jre-headless', conda: 'openjdk=21', brew: 'openjdk' },
+  java: { commands: ['java'], apt: 'openjdk-25-jre-headless', conda: 'openjdk=25', brew: 'openjdk' },
   maven: { commands: ['mvn'], apt: 'maven', conda: 'maven', brew: 'maven' },
   sevenZip: { commands: SEVEN_ZIP, apt: 'p7zip', brew: 'sevenzip' },
   chromium: {

@@ -9,7 +9,7 @@ import neo4j from 'neo4j-driver';
 import { codeOf, ServiceError } from '#shared/errors';
 import { javaFor, neo4jJars, program } from './programs.ts';
 
-export const NEO4J_VERSION = process.env.SKG_NEO4J_VERSION || '5.26.30';
+export const NEO4J_VERSION = process.env.SKG_NEO4J_VERSION || '2026.08.1';
 const START_SECONDS = 180;
 const STOP_SECONDS = 60;
 

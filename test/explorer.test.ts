@@ -59,7 +59,7 @@ test('it opens on the best-known entities, drawn in WebGL, and a click on a node
   await shows('#status', '6 entities, 4 edges');
   await page.goto(`${url}?types=Library`);
   await shows('#status', '1 entities');
-  await page.waitForSelector('#graph[data-settled="true"] canvas.sigma-nodes');
+  await page.waitForSelector('#graph[data-settled="true"] canvas');
   await page.locator('#graph').click();
   await shows('#panel h2', 'Werkzeug');
 });

@@ -9,6 +9,8 @@ import { launch, until } from './support/run.ts';
 const NOBODY = 65534;
 const root = mkdtempSync(join(tmpdir(), 'skg-install-'));
 const source = join(root, 'source');
+/** A copy, since the one that runs the tests may lie where only its owner can read. */
+const node = join(root, 'node');
 const env = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_/i.test(name))),
   ONNXRUNTIME_NODE_INSTALL: 'skip',
@@ -23,19 +25,9 @@ function project(name) {
   return cwd;
 }
 
-/** Node's own build of another version, as the npm registry has it. */
-function node(version) {
-  if (process.version.startsWith(`v${version}.`) && process.getuid() !== 0) return process.execPath;
-  const [cwd, name] = [
-    project(`node-${version}`),
-    `node-${process.platform === 'darwin' && process.arch === 'arm64' ? 'bin-darwin' : process.platform}-${process.arch}`,
-  ];
-  run(cwd, 'npm', 'install', '--prefer-offline', `${name}@${version}`);
-  return join(cwd, 'node_modules', name, 'bin/node');
-}
-
 beforeAll(() => {
   chmodSync(root, 0o755);
+  cpSync(process.execPath, node);
   const files = run(PACKAGE_ROOT, 'git', 'ls-files', '--cached', '--others', '--exclude-standard').trim().split('\n');
   for (const file of files.filter((file) => existsSync(join(PACKAGE_ROOT, file))))
     cpSync(join(PACKAGE_ROOT, file), join(source, file));
@@ -55,16 +47,16 @@ function tarball() {
 }
 
 test.each([
-  ['a git URL', 20, () => `git+file://${source}`],
-  ['the tarball', 24, tarball],
+  ['a git URL', () => `git+file://${source}`],
+  ['the tarball', tarball],
 ])(
-  'installed from %s, it ingests, queries and explores on Node %i, as a user who is not root',
+  'installed from %s, it ingests, queries and explores, as a user who is not root',
   { timeout: 600_000 },
-  async (_from, version, locate) => {
-    const cwd = project(`on-${version}`);
+  async (from, locate) => {
+    const cwd = project(from.replaceAll(' ', '-'));
     run(cwd, 'npm', 'install', '--prefer-offline', locate());
-    const [program, user] = [node(version), process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {}];
-    const skg = (...args) => launch(program, ['node_modules/.bin/skg', ...args], { cwd, env: { HOME: cwd }, ...user });
+    const user = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+    const skg = (...args) => launch(node, ['node_modules/.bin/skg', ...args], { cwd, env: { HOME: cwd }, ...user });
 
     expect(await skg('ingest', 'node_modules/skg/examples/posts.jsonl').done).toMatchObject({
       code: 0,

@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { gunzipSync } from 'node:zlib';
-import fc from 'fast-check';
-import Database from 'libsql';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Loader } from '@/apps/loader/loader.js';
 import {
@@ -168,7 +168,7 @@ test('a newer or damaged ledger is refused, and left as it is', async () => {
   const [data, damaged] = [folder(), folder()];
   await load({ data }, post(['Git:Tool']));
   cpSync(data, damaged, { recursive: true });
-  new Database(join(data, 'ledger.db')).exec('PRAGMA user_version = 99');
+  new DatabaseSync(join(data, 'ledger.db')).exec('PRAGMA user_version = 99');
   for (const command of [['status'], ['ingest', '-']])
     expect(await skg([...command, '--data', data])).toMatchObject({
       code: 2,

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sentencesOf } from '@/apps/extractor/facts.js';
 import { isPasted } from '@/apps/extractor/text/pasted.js';

@@ -5,7 +5,14 @@ import { CommanderError } from 'commander';
 import { codeOf, InputError, messageOf } from '#shared/errors';
 import { log, redact } from '#shared/log';
 import { PACKAGE_ROOT } from '#shared/paths';
-import { createProgram } from './program.ts';
+
+const { version, engines } = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8'));
+// npm only warns, and an older Node would fail in the middle of a run.
+if (Number.parseInt(process.versions.node, 10) < Number(engines.node.replace('>=', ''))) {
+  log('error', `skg needs Node ${engines.node}, and this is ${process.version}`);
+  process.exit(2);
+}
+const { createProgram } = await import('./program.ts');
 
 // `skg ... | head` closes the pipe early, which is no fault.
 process.stdout.on('error', (error) => {
@@ -13,7 +20,7 @@ process.stdout.on('error', (error) => {
   process.exitCode ??= codeOf(error) === 'EPIPE' ? 0 : 1;
 });
 
-const program = createProgram(JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')).version);
+const program = createProgram(version);
 for (const command of [program, ...program.commands])
   command.configureOutput({
     outputError: (text, write) => write(redact(text).replace(/(--api-?key=)[^\s']+/, '$1***')),

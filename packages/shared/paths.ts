@@ -1,11 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
 /** The folder of package.json, from the sources and from dist/ alike. */
-export const PACKAGE_ROOT = fileURLToPath(
-  new URL(import.meta.url.endsWith('.ts') ? '../..' : '../../..', import.meta.url),
-);
+export const PACKAGE_ROOT = join(import.meta.dirname, import.meta.filename.endsWith('.ts') ? '../..' : '../../..');
 
 export const SHIPPED_MODEL = join(PACKAGE_ROOT, 'models', 'skg-small');
 

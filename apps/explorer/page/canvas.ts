@@ -1,7 +1,7 @@
 import { MultiDirectedGraph } from 'graphology';
 import forceAtlas2 from 'graphology-layout-forceatlas2';
 import Sigma from 'sigma';
-import type { NodeLabelDrawingFunction } from 'sigma/rendering';
+import { extremityArrow } from 'sigma/rendering';
 import type { Neighbourhood } from '#shared/graph';
 import { TYPE_COLOURS } from '#shared/ontology';
 
@@ -12,6 +12,8 @@ const THEMES = {
 const ITERATIONS = 300;
 /** The layout settles in slices this long, between frames, so the page never stalls. */
 const SLICE_MS = 8;
+/** In a view of up to this many entities, every one shows its name. */
+const ALL_LABELLED = 40;
 const GOLDEN_ANGLE = 2.399963;
 
 /** The WebGL drawing of a view. */
@@ -28,33 +30,38 @@ export class Canvas {
     onClick: (id: string) => void,
   ) {
     const graph = this.#graph;
-    const label: NodeLabelDrawingFunction = (context, { x, y, size, label, highlighted }) => {
-      if (!label) return;
-      Object.assign(context, {
-        font: `${highlighted ? '700 14' : '500 12'}px system-ui, sans-serif`,
-        textAlign: 'center',
-        lineWidth: 4,
-        lineJoin: 'round',
-        strokeStyle: this.#theme.ground,
-        fillStyle: this.#theme.ink,
-      });
-      context.strokeText(label, x, y + size + 13);
-      context.fillText(label, x, y + size + 13);
-    };
     this.#sigma = new Sigma(graph, container, {
-      allowInvalidContainer: true,
-      stagePadding: 50,
-      labelDensity: 1,
-      labelGridCellSize: 72,
-      labelRenderedSizeThreshold: 0,
-      minEdgeThickness: 1.7,
-      defaultDrawNodeLabel: label,
-      defaultDrawNodeHover: label,
+      settings: {
+        allowInvalidContainer: true,
+        itemSizesReference: 'screen',
+        stagePadding: 50,
+        labelGridCellSize: 72,
+        labelRenderedSizeThreshold: 0,
+      },
+      primitives: { edges: { extremities: [extremityArrow()] } },
+      styles: {
+        nodes: {
+          x: { attribute: 'x' },
+          y: { attribute: 'y' },
+          size: { attribute: 'size' },
+          color: { attribute: 'color' },
+          label: { attribute: 'label' },
+          labelPosition: 'below',
+          labelFont: 'system-ui, sans-serif',
+          cursor: 'pointer',
+        },
+        edges: { size: { attribute: 'size' }, head: { attribute: 'head' } },
+      },
       nodeReducer: (id, node) => {
-        const aside = this.#hovered && id !== this.#hovered && !graph.areNeighbors(id, this.#hovered);
-        return aside
-          ? { ...node, color: this.#theme.faded, label: '' }
-          : { ...node, highlighted: id === this.#selected };
+        if (this.#hovered && id !== this.#hovered && !graph.areNeighbors(id, this.#hovered))
+          return { ...node, color: this.#theme.faded, label: '' };
+        const focused = id === this.#selected || id === this.#hovered;
+        return {
+          ...node,
+          labelColor: this.#theme.ink,
+          labelSize: focused ? 15 : 12,
+          labelVisibility: focused || graph.order <= ALL_LABELLED ? 'visible' : 'auto',
+        };
       },
       edgeReducer: (id, edge) => {
         const focus = this.#hovered ?? this.#selected;
@@ -63,7 +70,6 @@ export class Canvas {
     });
     const hover = (id?: string): void => {
       this.#hovered = id;
-      container.style.cursor = id ? 'pointer' : '';
       this.#sigma.refresh();
     };
     this.#sigma
@@ -95,14 +101,13 @@ export class Canvas {
         label: name,
         color: TYPE_COLOURS[type],
         size: scale * (6 + 1.2 * Math.log10(posts + 1) ** 1.8),
-        forceLabel: entities.length <= 40,
       });
     });
     for (const { from, type, to, support } of edges.filter(
       (edge) => next.hasNode(edge.from) && next.hasNode(edge.to),
     )) {
       next.addEdge(from, to, {
-        type: type === 'USES' || type === 'INCLUDES' ? 'arrow' : 'line',
+        head: type === 'USES' || type === 'INCLUDES' ? 'arrow' : 'none',
         size: scale * (1 + Math.log10(support)),
       });
     }

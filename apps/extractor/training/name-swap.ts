@@ -17,8 +17,7 @@ export function nameSwapper(
     record.entities.filter((entity) => !record.entities.some((other) => overlap(entity, other)));
   const names = new Map<string, Set<string>>();
   for (const record of records.filter(({ chances }) => !chances)) {
-    for (const entity of plain(record))
-      names.set(entity.type, (names.get(entity.type) ?? new Set<string>()).add(nameOf(record, entity)));
+    for (const entity of plain(record)) names.getOrInsert(entity.type, new Set()).add(nameOf(record, entity));
   }
   const pools = new Map([...names].map(([type, pool]) => [type, [...pool]]));
 

@@ -7,6 +7,8 @@ import { CACHE, PACKAGE_ROOT } from '#shared/paths';
 
 const TRAINING = join(PACKAGE_ROOT, 'training');
 const ENVIRONMENT = join(CACHE, 'python');
+const REFUSE_OLD =
+  'import sys; sys.version_info >= (3, 14) or sys.exit("training needs Python 3.14 or later, not " + sys.version)';
 
 async function run(command: string, args: string[], onLine: (line: string) => void = () => {}): Promise<void> {
   const child = spawn(command, args, {
@@ -21,7 +23,7 @@ async function run(command: string, args: string[], onLine: (line: string) => vo
   const code = await new Promise((resolve, reject) => {
     child.on('close', resolve);
     child.on('error', (error) =>
-      reject(new ServiceError(`training needs Python 3.11 or later as ${command}: ${messageOf(error)}`)),
+      reject(new ServiceError(`training needs Python 3.14 or later as ${command}: ${messageOf(error)}`)),
     );
   });
   if (code !== 0) throw new ServiceError(`Python failed:\n${log.trim()}`);
@@ -34,8 +36,9 @@ export async function pythonPath(say: (message: string) => void): Promise<string
   const requirements = join(TRAINING, 'requirements.txt');
   const installed = join(ENVIRONMENT, 'requirements.txt');
   if (!existsSync(installed) || !readFileSync(installed).equals(readFileSync(requirements))) {
+    await run('python3', ['-c', REFUSE_OLD]);
     say(`Installing PyTorch into ${ENVIRONMENT}. This happens once, and downloads about 3 GB.`);
-    await run('python3', ['-m', 'venv', ENVIRONMENT]);
+    await run('python3', ['-m', 'venv', '--clear', ENVIRONMENT]);
     await run(python, ['-m', 'pip', 'install', '--quiet', '--no-compile', '-r', requirements]);
     writeFileSync(installed, readFileSync(requirements));
   }

@@ -1,7 +1,7 @@
-import { byText, groupBy } from '#shared/grouping';
 import { urlOf } from '#shared/keys';
 import type { Heading } from '#shared/messages';
 import { EDGE_OF, UNDIRECTED } from '#shared/ontology';
+import { byText } from '#shared/ordering';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { StoredPair } from '../ledger/tallies.ts';
 import type { Node } from './ids.ts';
@@ -50,7 +50,7 @@ export function projectEdges(
       .flatMap((pair) => [coupleNow(pair), couple(pair.head.entity, pair.tail.entity)]),
   );
   touched.delete('');
-  const byCouple = groupBy(
+  const byCouple = Map.groupBy(
     stated.filter((pair) => pair.posts > 0 && touched.has(coupleNow(pair))),
     coupleNow,
   );
@@ -83,7 +83,7 @@ export function projectEdges(
       };
     });
     const kept = testimonies.filter(({ from, type, to }) => !isDropped(from, EDGE_OF[type], to));
-    const edges = [...groupBy(kept, ({ from, to }) => couple(from.id, to.id)).values()].flatMap((group) =>
+    const edges = [...Map.groupBy(kept, ({ from, to }) => couple(from.id, to.id)).values()].flatMap((group) =>
       weighEdges(group, minConfidence),
     );
     const keys = new Set(edges.map(({ from, type, to }) => edgeKey(from, type, to)));

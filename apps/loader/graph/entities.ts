@@ -1,6 +1,6 @@
 import type { Alias, Entity } from '#shared/graph';
 import { isoTime } from '#shared/graph';
-import { groupBy, ranked } from '#shared/grouping';
+import { ranked } from '#shared/ordering';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { StoredName, StoredPair } from '../ledger/tallies.ts';
 import { spellingKey } from '../resolve/spelling.ts';
@@ -30,7 +30,7 @@ const DESCRIPTION_CHARACTERS = 1000;
 function usageOf(rows: UsageRow[]): Usage {
   const total = (some: UsageRow[]): number => some.reduce((sum, row) => sum + row[3], 0);
   const dated = rows.filter(([, year]) => year !== null).sort((a, b) => a[1]! - b[1]!);
-  const years = [...groupBy(dated, ([, year]) => year!)];
+  const years = [...Map.groupBy(dated, ([, year]) => year!)];
   return {
     posts: total(rows),
     ...(dated.length > 0 && {
@@ -58,7 +58,7 @@ export function refreshUsage(ledger: Ledger, changed: string[], gone: string[]):
        GROUP BY entity, year, languages`,
       JSON.stringify(page),
     );
-    const byEntity = groupBy(rows, ([entity]) => entity);
+    const byEntity = Map.groupBy(rows, ([entity]) => entity);
     ledger.each(
       'INSERT OR REPLACE INTO usage SELECT value->>0, value->>1 FROM json_each(?1)',
       page.map((id) => [id, JSON.stringify(usageOf(byEntity.get(id) ?? []))]),
@@ -81,7 +81,7 @@ export function entityRows(
   const byKey = new Map<string, Node>();
   for (const node of nodes.filter(({ type }) => type !== 'API').reverse())
     for (const alias of node.aliases.keys()) byKey.set(spellingKey(alias), node);
-  const stated = groupBy(
+  const stated = Map.groupBy(
     pairs.flatMap(({ head, tail, type, posts }) => {
       const [language, member] =
         type === 'inclusion' ? [nodeOf(head), nodeOf(tail)] : type === 'use' ? [nodeOf(tail), nodeOf(head)] : [];

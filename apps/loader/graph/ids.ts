@@ -1,4 +1,4 @@
-import { byText, groupBy, ranked } from '#shared/grouping';
+import { byText, ranked } from '#shared/ordering';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { StoredName } from '../ledger/tallies.ts';
 import type { Resolved } from '../resolve/resolve.ts';
@@ -32,7 +32,7 @@ export function assignIds(
   const orphans = new Set(
     names.filter(({ posts, entity }) => posts === 0 && entity).map(({ text }) => spellingKey(text)),
   );
-  const heirs = groupBy(
+  const heirs = Map.groupBy(
     orphans.size > 0
       ? names.filter((name) => !name.entity && entityOf.has(name) && orphans.has(spellingKey(name.text)))
       : [],
@@ -42,7 +42,7 @@ export function assignIds(
     entityOf.get(name.posts > 0 ? name : (heirs.get(spellingKey(name.text))?.[0] ?? name));
 
   const claims = new Map<Resolved, { id: string; share: number }[]>();
-  for (const [id, former] of groupBy(
+  for (const [id, former] of Map.groupBy(
     names.filter((name) => name.entity && heirOf(name)),
     ({ entity }) => entity!,
   )) {
@@ -52,7 +52,7 @@ export function assignIds(
       ({ posts }) => posts,
     )[0]!;
     const heir = entities[Number(place)]!;
-    claims.set(heir, [...(claims.get(heir) ?? []), { id, share }]);
+    claims.getOrInsert(heir, []).push({ id, share });
   }
 
   const ids = new Map<Resolved, string>();

@@ -33,7 +33,7 @@ export const authorOf = ({ author, authorId }: Details): string | undefined =>
 export function projectPosts(ledger: Ledger, diff: Diff): void {
   const pages = ledger.pages<Row>(
     `SELECT json_array(id, key, site, kind, ref, created, json(details), json(${THREAD_TAGS}),
-       (SELECT json_group_array(DISTINCT entity) FROM mentions CROSS JOIN names ON names.id = name WHERE document = documents.id AND entity IS NOT NULL)) AS row
+       json((SELECT json_group_array(DISTINCT entity) FROM mentions CROSS JOIN names ON names.id = name WHERE document = documents.id AND entity IS NOT NULL))) AS row
      FROM documents INDEXED BY documents_unpublished WHERE stage > 0 AND stage = 2 AND id > ? AND kind IN ('question', 'answer') ORDER BY id LIMIT 5000`,
     0,
   );

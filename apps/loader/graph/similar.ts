@@ -1,5 +1,4 @@
 import type { Entity, SimilarEdge } from '#shared/graph';
-import { groupBy } from '#shared/grouping';
 import { wordsOf } from '../resolve/spelling.ts';
 
 /** A tool is no alternative to a library. */
@@ -66,7 +65,7 @@ export function similarEdges(entities: Entity[]): SimilarEdge[] {
     const fame = 1 + Math.log10(entity.posts + 0.5) / 2;
     return { entity, fame, terms: terms.map(({ term, weight }) => ({ term, weight: weight / length })) };
   });
-  const postings = groupBy(
+  const postings = Map.groupBy(
     items.flatMap(({ terms }, item) => terms.map(({ term, weight }) => ({ term, weight, item }))),
     ({ term }) => term,
   );

@@ -1,6 +1,6 @@
 import { isoTime, type StatedEdge } from '#shared/graph';
-import { byText, groupBy } from '#shared/grouping';
 import { EDGE_OF, type EntityType } from '#shared/ontology';
+import { byText } from '#shared/ordering';
 import { thousandths } from '#shared/score';
 import { clearlyDifferent } from '../resolve/likeness.ts';
 import type { Node } from './ids.ts';
@@ -61,10 +61,10 @@ export function weighEdges(testimonies: Testimony[], minConfidence: number): Sta
   const ordered = testimonies
     .map((testimony) => ({ ...testimony, merit: merit(testimony) }))
     .sort((a, b) => b.merit - a.merit || byText(a.url, b.url) || byText(a.quote, b.quote));
-  const claims = [...groupBy(ordered, ({ from, type }) => `${type} ${from.id}`).values()]
+  const claims = [...Map.groupBy(ordered, ({ from, type }) => `${type} ${from.id}`).values()]
     .filter(([first]) => possible(first!.from.type, first!.type, first!.to.type))
     .map((all) => {
-      const posts = [...groupBy(all, ({ url }) => url).values()];
+      const posts = [...Map.groupBy(all, ({ url }) => url).values()];
       const scores = posts.map((post) => Math.max(...post.map(({ score }) => score)));
       const weight = scores.reduce((sum, score) => sum + thousandths(score), 0);
       return { ...all[0]!, all, scores, weight, best: posts.map(([best]) => best!) };

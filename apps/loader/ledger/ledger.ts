@@ -1,32 +1,36 @@
 import { randomUUID } from 'node:crypto';
 import { accessSync, constants, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'libsql';
-import { codeOf, InputError, messageOf, ServiceError } from '#shared/errors';
+import { DatabaseSync, type StatementSync } from 'node:sqlite';
+import { InputError, messageOf, ServiceError } from '#shared/errors';
 import { LEDGER_FORMAT, MIGRATIONS } from './schema.ts';
 
 const FILE = 'ledger.db';
 
 type Parameter = string | number | null;
 
+/** SQLite's primary result codes. */
+const [BUSY, IOERR, CORRUPT, FULL, NOTADB] = [5, 10, 11, 13, 26];
+const failedWith = (error: unknown, ...codes: number[]): boolean =>
+  codes.includes(Number((error as { errcode?: number }).errcode) & 0xff);
+
 export class LedgerBusy extends InputError {}
 
 /** The SQLite file that holds everything. Many may read it while one loader writes. */
 export class Ledger {
-  readonly #statements = new Map<string, Database.Statement>();
-  #open = true;
+  readonly #statements = new Map<string, StatementSync>();
 
   /** Creates or migrates it. The lock is the operating system's, so a killed loader leaves none behind. */
   static write(folder: string): Ledger {
-    let lock: Database.Database | undefined;
+    let lock: DatabaseSync | undefined;
     try {
       mkdirSync(folder, { recursive: true });
       accessSync(folder, constants.W_OK);
-      lock = new Database(join(folder, 'loader.lock'));
-      lock.exec('PRAGMA busy_timeout = 0; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
+      lock = new DatabaseSync(join(folder, 'loader.lock'));
+      lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
     } catch (error) {
       lock?.close();
-      if (codeOf(error) === 'SQLITE_BUSY') throw new LedgerBusy(`another loader is already using ${folder}`);
+      if (failedWith(error, BUSY)) throw new LedgerBusy(`another loader is already using ${folder}`);
       throw new InputError(`cannot keep data in ${folder}: ${messageOf(error)}`);
     }
     const ledger = new Ledger(folder, lock);
@@ -60,14 +64,13 @@ export class Ledger {
     });
   }
 
-  private readonly db: Database.Database;
+  private readonly db: DatabaseSync;
 
   private constructor(
     readonly folder: string,
-    private readonly lock?: Database.Database,
+    private readonly lock?: DatabaseSync,
   ) {
-    this.db = new Database(join(folder, FILE));
-    this.db.exec('PRAGMA busy_timeout = 30000');
+    this.db = new DatabaseSync(join(folder, FILE), { timeout: 30_000, returnArrays: true });
   }
 
   #orClose(prepare: () => void): this {
@@ -76,7 +79,7 @@ export class Ledger {
       return this;
     } catch (error) {
       this.close();
-      if (!/SQLITE_(NOTADB|CORRUPT)/.test(codeOf(error))) throw error;
+      if (!failedWith(error, NOTADB, CORRUPT)) throw error;
       throw new InputError(`the ledger in ${this.folder} is damaged (${messageOf(error)}): restore it from a backup`);
     }
   }
@@ -113,22 +116,16 @@ export class Ledger {
     this.run('INSERT OR REPLACE INTO meta VALUES (?, ?)', key, JSON.stringify(value));
   }
 
-  #prepare(sql: string, reads: boolean): Database.Statement {
-    let statement = this.#statements.get(sql);
-    if (!statement) {
-      statement = this.db.prepare(sql);
-      if (reads) statement.raw(true);
-      this.#statements.set(sql, statement);
-    }
-    return statement;
+  #prepare(sql: string): StatementSync {
+    return this.#statements.getOrInsertComputed(sql, () => this.db.prepare(sql));
   }
 
   run(sql: string, ...parameters: Parameter[]): number {
-    return this.#prepare(sql, false).run(parameters).changes;
+    return Number(this.#prepare(sql).run(...parameters).changes);
   }
 
   value<T>(sql: string, ...parameters: Parameter[]): T | undefined {
-    return (this.#prepare(sql, true).all(parameters) as T[][])[0]?.[0];
+    return (this.#prepare(sql).get(...parameters) as T[] | undefined)?.[0];
   }
 
   /** `sql` selects one JSON value a row, as `row`. One JSON text crosses the driver many times faster than rows do. */
@@ -162,8 +159,8 @@ export class Ledger {
       this.db.exec('COMMIT');
       return result;
     } catch (error) {
-      if (this.db.inTransaction) this.db.exec('ROLLBACK');
-      if (!/^SQLITE_(FULL|IOERR)/.test(codeOf(error))) throw error;
+      if (this.db.isTransaction) this.db.exec('ROLLBACK');
+      if (!failedWith(error, FULL, IOERR)) throw error;
       throw new ServiceError(
         `cannot write the ledger in ${this.folder}: ${messageOf(error)}. What was stored before is safe: free some space and run again`,
       );
@@ -181,16 +178,8 @@ export class Ledger {
   }
 
   close(): void {
-    if (!this.#open) return;
-    this.#open = false;
-    try {
-      // Prepared statements keep the file open until they are collected, so SQLite would not do this itself.
-      if (this.lock) this.db.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
-    } catch {
-      // The log stays, and the next opener applies it.
-    } finally {
-      this.db.close();
-      this.lock?.close();
-    }
+    if (!this.db.isOpen) return;
+    this.db.close();
+    this.lock?.close();
   }
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { InputError, messageOf } from '#shared/errors';
 import { readText } from '#shared/files';
-import { groupBy } from '#shared/grouping';
 import { type Score, scoreCounts } from '#shared/score';
 import { readRows } from '../graph/rows.ts';
 import type { Ledger } from '../ledger/ledger.ts';
@@ -15,7 +14,7 @@ export interface AliasScore extends Score {
 
 /** A pair of listed names is predicted when both are aliases of one entity, in any letter case. */
 function score(groups: string[][], entities: string[][]): AliasScore {
-  const owners = groupBy(
+  const owners = Map.groupBy(
     entities.flatMap((aliases, entity) => aliases.map((alias) => ({ key: alias.toLowerCase(), entity }))),
     ({ key }) => key,
   );

@@ -1,5 +1,4 @@
 import type { Alias, EdgeFilter, Entity, Evidence, GraphReader, Neighbourhood, StatedEdge } from '#shared/graph';
-import { groupBy } from '#shared/grouping';
 import { edgeKey } from '../graph/rows.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { evidenceFor } from './evidence.ts';
@@ -76,7 +75,7 @@ export class LedgerReader implements GraphReader {
       shown,
       -1,
     );
-    const ends = groupBy(
+    const ends = Map.groupBy(
       among.flatMap((edge) => [
         { id: edge.from, edge },
         { id: edge.to, edge },

@@ -1,4 +1,4 @@
-import { byText, groupBy } from '#shared/grouping';
+import { byText } from '#shared/ordering';
 import { type Clusters, type Link, STRONG } from './clusters.ts';
 import { sameWording } from './likeness.ts';
 import type { Claim } from './synonymy.ts';
@@ -12,7 +12,7 @@ export const strongestFirst = (x: Link, y: Link): number =>
 
 /** Each short form joins its one main meaning, or none, so that it never bridges two. */
 function mergeShortForms(claims: Claim[], clusters: Clusters): void {
-  for (const [short, said] of groupBy(claims, (claim) => claim.short!)) {
+  for (const [short, said] of Map.groupBy(claims, (claim) => claim.short!)) {
     const meanings: { claims: Claim[]; strength: number }[] = [];
     const longOf = ({ a, b }: Claim): Term => (a === short ? b : a);
     for (const claim of said) {

@@ -1,4 +1,3 @@
-import { groupBy } from '#shared/grouping';
 import { type Pair, postsOf } from './counts.ts';
 import { clearlyDifferent } from './likeness.ts';
 import { splitVersion } from './spelling.ts';
@@ -49,7 +48,7 @@ export class Clusters {
           ]
         : [];
     });
-    this.#brothers = groupBy(sides, ({ term }) => term);
+    this.#brothers = Map.groupBy(sides, ({ term }) => term);
   }
 
   /** The terms of the same entity, most used first. */
@@ -62,8 +61,8 @@ export class Clusters {
   }
 
   keepApart(a: Term, b: Term): void {
-    this.#apart.set(a, [...(this.#apart.get(a) ?? []), b]);
-    this.#apart.set(b, [...(this.#apart.get(b) ?? []), a]);
+    this.#apart.getOrInsert(a, []).push(b);
+    this.#apart.getOrInsert(b, []).push(a);
   }
 
   /** Whether the two are one entity afterwards. */
@@ -77,7 +76,7 @@ export class Clusters {
     if (!link.firm && this.#opposed(link, large, small)) return false;
     const merged = [...large, ...small].sort((x, y) => x.rank - y.rank);
     for (const term of merged) this.#members.set(term, merged);
-    for (const term of [link.a, link.b]) this.#links.set(term, [...(this.#links.get(term) ?? []), link]);
+    for (const term of [link.a, link.b]) this.#links.getOrInsert(term, []).push(link);
     return true;
   }
 

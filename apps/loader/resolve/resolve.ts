@@ -1,5 +1,5 @@
-import { ranked } from '#shared/grouping';
 import type { EntityType } from '#shared/ontology';
+import { ranked } from '#shared/ordering';
 import { mergeClaims, strongestFirst } from './claims.ts';
 import { Clusters } from './clusters.ts';
 import { type Counts, type Name, postsOf, type Wiki } from './counts.ts';

@@ -1,4 +1,3 @@
-import { groupBy } from '#shared/grouping';
 import type { Link } from './clusters.ts';
 import { type Counts, type Name, postsOf, type Wiki } from './counts.ts';
 import { abbreviates, isSubsequence } from './likeness.ts';
@@ -92,7 +91,7 @@ export function consensusClaims({ terms, counts }: Standing): Claim[] {
     const [a, b] = [terms.of(head)!, terms.of(tail)!].sort((x, y) => x.rank - y.rank) as [Term, Term];
     return a === b ? [] : [{ a, b, posts, weight }];
   });
-  return [...groupBy(stated, ({ a, b }) => `${a.rank} ${b.rank}`).values()].flatMap((group): Claim[] => {
+  return [...Map.groupBy(stated, ({ a, b }) => `${a.rank} ${b.rank}`).values()].flatMap((group): Claim[] => {
     const { a, b } = group[0]!;
     const posts = postsOf(group);
     const weight = group.reduce((sum, pair) => sum + pair.weight, 0) / 1000;

@@ -1,5 +1,5 @@
-import { byText, groupBy, ranked } from '#shared/grouping';
 import type { EntityType } from '#shared/ontology';
+import { byText, ranked } from '#shared/ordering';
 import { type Name, postsOf } from './counts.ts';
 import { clearlyDifferent } from './likeness.ts';
 import type { Rule, Selector } from './overrides.ts';
@@ -61,7 +61,7 @@ function splitScopes(names: Name[]): Map<string, Name[]> {
       : undefined;
   const plain = isPlainWord(names[0]!.text);
   const oneWord = plain || /^[A-Z][a-z]*$/.test(names[0]!.text);
-  return groupBy(names, (name) => {
+  return Map.groupBy(names, (name) => {
     const language = languageOf(name);
     if (language) return language;
     if (name.scope.startsWith('@') && plain) return name.scope.slice(1);
@@ -96,7 +96,7 @@ export class Terms {
     const parting = rules.filter(
       ({ verb, names: [a, b] }) => verb === 'different' && spellingKey(a!.text) === spellingKey(b!.text),
     );
-    const partingByKey = groupBy(
+    const partingByKey = Map.groupBy(
       parting.map((rule) => rule.names),
       ([a]) => spellingKey(a!.text),
     );
@@ -110,7 +110,7 @@ export class Terms {
       this.all.push(term);
       for (const name of group) this.#byName.set(name, term);
     };
-    for (const [key, spellings] of groupBy(
+    for (const [key, spellings] of Map.groupBy(
       names.filter(({ posts }) => posts > 0),
       keyOfName,
     )) {
@@ -121,7 +121,7 @@ export class Terms {
         if (meaning.length === 0) continue;
         if (typeVote(meaning) !== 'API') add(key, '', meaning);
         else
-          for (const written of groupBy(meaning, ({ text }) => codeKey(text)).values())
+          for (const written of Map.groupBy(meaning, ({ text }) => codeKey(text)).values())
             for (const [scope, group] of splitScopes(written)) add(key, scope, group);
       }
     }
@@ -129,7 +129,7 @@ export class Terms {
       (a, b) => b.posts - a.posts || byText(a.text, b.text) || byText(a.type, b.type) || byText(a.scope, b.scope),
     );
     for (const [rank, term] of this.all.entries()) term.rank = rank;
-    this.#byKey = groupBy(this.all, ({ key }) => key);
+    this.#byKey = Map.groupBy(this.all, ({ key }) => key);
   }
 
   of(name: Name): Term | undefined {

@@ -1,4 +1,3 @@
-import { groupBy } from '#shared/grouping';
 import type { Clusters, Link } from './clusters.ts';
 import { postsOf } from './counts.ts';
 import { spellingKey } from './spelling.ts';
@@ -34,7 +33,7 @@ export function vendorLinks({ terms, versioned }: Standing, clusters: Clusters):
     ];
   });
   const vendors = new Set(
-    [...groupBy(prefixed, ({ vendor }) => vendor)].flatMap(([vendor, products]) => {
+    [...Map.groupBy(prefixed, ({ vendor }) => vendor)].flatMap(([vendor, products]) => {
       const proven = products.filter((product) => product.proven).length;
       const noTechnology = (terms.find(vendor)?.posts ?? 0) < products.length;
       return proven >= Math.max(PROVEN_PRODUCTS, (PROVEN_SHARE * products.length) / (noTechnology ? 2 : 1))
@@ -44,7 +43,7 @@ export function vendorLinks({ terms, versioned }: Standing, clusters: Clusters):
   );
   // `Open Java Development Kit` already stands for OpenJDK, which is not the JDK.
   const betterKnownOtherwise = (long: Term, short: Term): boolean => clusters.of(long)[0] !== long && short.posts > 2;
-  return [...groupBy(prefixed, ({ short }) => short)].flatMap(([short, claims]) => {
+  return [...Map.groupBy(prefixed, ({ short }) => short)].flatMap(([short, claims]) => {
     if (!hasVendors(short)) return [];
     // By initial, so that a vendor is no rival of its own abbreviation.
     const share = (vendor: string): number =>

@@ -1,4 +1,3 @@
-import { groupBy } from '#shared/grouping';
 import type { Link } from './clusters.ts';
 import { splitVersion, type Versioned } from './spelling.ts';
 import type { Term, Terms } from './terms.ts';
@@ -22,7 +21,7 @@ export function versionLinks(terms: Terms): Link[] {
       ? [{ ...version, term, base }]
       : [];
   });
-  return [...groupBy(numbered, ({ base }) => base)].flatMap(([base, family]) => {
+  return [...Map.groupBy(numbered, ({ base }) => base)].flatMap(([base, family]) => {
     const seenSpaced = family.filter(({ spaced }) => spaced).length >= 2;
     const standsAlone = 2 * base.posts >= family[0]!.term.posts;
     return family

@@ -1,4 +1,4 @@
-import { byText } from '#shared/grouping';
+import { byText } from '#shared/ordering';
 import { postsOf, type Wiki } from './counts.ts';
 import { spellingKey } from './spelling.ts';
 import { defines, isTagOf, USUAL_SENSE } from './synonymy.ts';

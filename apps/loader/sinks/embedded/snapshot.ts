@@ -1,7 +1,6 @@
 import { existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, messageOf, ServiceError } from '#shared/errors';
-import { groupBy } from '#shared/grouping';
 import { log } from '#shared/log';
 import { readRows } from '../../graph/rows.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
@@ -31,7 +30,7 @@ async function build(ledger: Ledger, file: string): Promise<void> {
   try {
     for (const kind of NODE_KINDS) {
       for (const page of readRows(ledger, kind)) {
-        for (const [labels, rows] of groupBy(page, (row) => labelsOf(kind, row).join())) {
+        for (const [labels, rows] of Map.groupBy(page, (row) => labelsOf(kind, row).join())) {
           const ids = await graph.batchCreateNodesWithProps(
             labels.split(','),
             rows.map((row) => propertiesOf(NODES[kind].fields, row)),

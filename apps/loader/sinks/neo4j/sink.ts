@@ -1,6 +1,5 @@
 import { InputError } from '#shared/errors';
 import type { GraphRows, Published } from '#shared/graph';
-import { groupBy } from '#shared/grouping';
 import { log } from '#shared/log';
 import { absentKeys, edgeKey, readRows, removedKeys, survivorOf } from '../../graph/rows.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
@@ -86,7 +85,7 @@ export function writeNodes(
   const { fields } = NODES[kind];
   return writePages(neo4j, pages, (page) =>
     kind === 'entity'
-      ? [...groupBy(page, (row) => (row as GraphRows['entity']).type)].map(([type, rows]) => [
+      ? [...Map.groupBy(page, (row) => (row as GraphRows['entity']).type)].map(([type, rows]) => [
           cypher.upsertEntities(type),
           rows.map((row) => boltProperties(fields, row)),
         ])
@@ -105,7 +104,7 @@ export function writeEdges(
   pages: Iterable<Published<GraphRows[EdgeKind]>[]>,
 ): Promise<void> {
   return writePages(neo4j, pages, (page) =>
-    [...groupBy(page, ({ type }) => type)].map(([type, rows]) => [
+    [...Map.groupBy(page, ({ type }) => type)].map(([type, rows]) => [
       cypher.upsertEdges(type),
       rows.map((row) => ({ from: row.from, to: row.to, properties: boltProperties(EDGE_FIELDS[kind], row) })),
     ]),
@@ -187,7 +186,7 @@ export async function syncNeo4j(neo4j: Neo4j, ledger: Ledger, rebuild = false): 
 
   for (const kind of EDGE_KINDS) {
     const edges = (await gone(kind)).map((key) => key.split(' ') as [string, string, string]);
-    for (const [type, keys] of groupBy(edges, (key) => key[1])) {
+    for (const [type, keys] of Map.groupBy(edges, (key) => key[1])) {
       await inBatches(
         neo4j,
         cypher.deleteEdges(type, Object.keys(EDGE_FIELDS[kind])),

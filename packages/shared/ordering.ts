@@ -1,18 +1,7 @@
-// Grouping and ordering that give the same result on every machine.
+// Ordering that gives the same result on every machine.
 
 /** By UTF-16 code unit, which no locale changes. */
 export const byText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
-
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
 
 /** Totals by key, the largest first. */
 export function ranked<T, K extends string>(

@@ -1,16 +1,13 @@
-// Installs and builds whatever a checkout lacks. JavaScript, since it runs before anything is installed.
+// Installs and builds whatever a checkout lacks. It runs before anything is installed, so it imports only Node's own.
 import { spawnSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
-process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+process.chdir(join(import.meta.dirname, '..'));
 
-/** @type {(path: string) => number} */
-const changed = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const changed = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-/** @type {(command: string) => void} */
-function run(command) {
+function run(command: string): void {
   const env = { ONNXRUNTIME_NODE_INSTALL: 'skip', ...process.env };
   if (spawnSync(command, { shell: true, stdio: ['ignore', 2, 2], env }).status !== 0) process.exit(1);
 }
@@ -19,4 +16,4 @@ if (changed('node_modules/.package-lock.json') < changed('package-lock.json') - 
 const sources = ['apps', 'packages', 'infra', 'bench'].flatMap((folder) =>
   readdirSync(folder, { recursive: true }).map((file) => join(folder, String(file))),
 );
-if (['index.ts', ...sources].some((file) => changed(file) > changed('dist/.built'))) run('node infra/build.mjs');
+if (['index.ts', ...sources].some((file) => changed(file) > changed('dist/.built'))) run('node infra/build.ts');

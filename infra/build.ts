@@ -1,10 +1,10 @@
-// Compiles the sources into dist/. JavaScript, since it runs before there is anything compiled.
+// Compiles the sources into dist/. Node runs this file as it is, but would run no TypeScript under node_modules.
 import { spawnSync } from 'node:child_process';
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { build } from 'esbuild';
 
-process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+process.chdir(join(import.meta.dirname, '..'));
 rmSync('dist', { recursive: true, force: true });
 const { status } = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: ['ignore', 2, 2] });
 if (status !== 0) process.exit(1);
