@@ -53,7 +53,7 @@ const version = fc.record({
 /** Each post's versions in time, and how they arrive: any order, twice or not, cut into batches and runs anywhere. */
 const history = fc.record({
   lives: fc.array(fc.array(version, { minLength: 1, maxLength: 3 }), { minLength: 4, maxLength: 14, size: 'max' }),
-  dice: fc.infiniteStream(fc.noBias(fc.nat(999))),
+  dice: fc.iterator(fc.noBias(fc.nat(999))),
 });
 
 function messagesOf({ lives, dice }) {
