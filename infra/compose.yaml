@@ -32,7 +32,7 @@ services:
       interval: 5s
 
   neo4j:
-    image: neo4j:5.26-community
+    image: neo4j:${SKG_NEO4J_VERSION:-2026.08.1}-community
     environment:
       NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to a password of at least 8 characters}
       NEO4J_dbms_usage__report_enabled: "false"

@@ -16,9 +16,11 @@ interface Program {
   brew: string;
 }
 
+const JAVA = 25;
+
 const PROGRAMS = {
   redis: { commands: ['redis-server', 'valkey-server'], apt: 'redis-server', conda: 'redis-server', brew: 'redis' },
-  java: { commands: ['java'], apt: 'openjdk-25-jre-headless', conda: 'openjdk=25', brew: 'openjdk' },
+  java: { commands: ['java'], apt: `openjdk-${JAVA}-jre-headless`, conda: `openjdk=${JAVA}`, brew: 'openjdk' },
   maven: { commands: ['mvn'], apt: 'maven', conda: 'maven', brew: 'maven' },
   sevenZip: { commands: SEVEN_ZIP, apt: 'p7zip', brew: 'sevenzip' },
   chromium: {
@@ -85,16 +87,14 @@ export function program(
   return found;
 }
 
-/** Neo4j 5 runs on Java 17 and 21; later releases need 21 or more. */
-export function javaFor(neo4jVersion: string): string {
-  const least = neo4jVersion.startsWith('5.') ? 17 : 21;
+export function java(): string {
   const installed = (): string[] =>
     existsSync('/usr/lib/jvm') ? readdirSync('/usr/lib/jvm').map((home) => join('/usr/lib/jvm', home)) : [];
-  const versionOf = (java: string): number =>
-    Number(/version "(\d+)/.exec(spawnSync(java, ['-version'], { encoding: 'utf8' }).stderr ?? '')?.[1]);
+  const versionOf = (path: string): number =>
+    Number(/version "(\d+)/.exec(spawnSync(path, ['-version'], { encoding: 'utf8' }).stderr ?? '')?.[1]);
   const homes = (): string[] =>
     [process.env.JAVA_HOME ?? '', CONDA, ...installed()].map((home) => join(home, 'bin/java'));
-  return program('java', () => [locate(['java']), ...homes()].find((java) => java && versionOf(java) >= least));
+  return program('java', () => [locate(['java']), ...homes()].find((path) => path && versionOf(path) >= JAVA));
 }
 
 /** The folder of Neo4j Community's jars, from Maven Central. It is GPL, so it is fetched and run as a server, never shipped. */

@@ -7,7 +7,7 @@ import { delimiter, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import neo4j from 'neo4j-driver';
 import { codeOf, ServiceError } from '#shared/errors';
-import { javaFor, neo4jJars, program } from './programs.ts';
+import { java, neo4jJars, program } from './programs.ts';
 
 export const NEO4J_VERSION = process.env.SKG_NEO4J_VERSION || '2026.08.1';
 const START_SECONDS = 180;
@@ -144,7 +144,7 @@ export class Services {
       );
     writeFileSync(join(home, 'neo4j.conf'), `${settings.join('\n')}\n`);
     return [
-      javaFor(NEO4J_VERSION),
+      java(),
       '-Xmx2g',
       '-XX:+UseParallelGC',
       '-cp',

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SaxesParser } from 'saxes';
 import { beforeAll, expect, test } from 'vitest';
-import { javaFor, neo4jJars } from '@/infra/programs.js';
+import { java, neo4jJars } from '@/infra/programs.js';
 import { NEO4J_VERSION } from '@/infra/services.js';
 import { PACKAGE_ROOT } from '@/packages/shared/paths.js';
 import { load, post } from './support/graphs.ts';
@@ -54,7 +54,7 @@ test("CSV is taken by Neo4j's own importer", async () => {
     '--multiline-fields=true',
     ...files,
   ];
-  const report = execFileSync(javaFor(NEO4J_VERSION), command, {
+  const report = execFileSync(java(), command, {
     cwd: home,
     env: { ...process.env, NEO4J_HOME: home, NEO4J_CONF: home },
     encoding: 'utf8',

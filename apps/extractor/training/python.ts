@@ -7,13 +7,15 @@ import { CACHE, PACKAGE_ROOT } from '#shared/paths';
 
 const TRAINING = join(PACKAGE_ROOT, 'training');
 const ENVIRONMENT = join(CACHE, 'python');
+/** Mirrors of Hugging Face are often set up with a timeout of decades, on which its HTTP client overflows. */
+const HUB_SECONDS = Math.min(Number(process.env.HF_HUB_ETAG_TIMEOUT) || 10, 86_400);
 const REFUSE_OLD =
   'import sys; sys.version_info >= (3, 14) or sys.exit("training needs Python 3.14 or later, not " + sys.version)';
 
 async function run(command: string, args: string[], onLine: (line: string) => void = () => {}): Promise<void> {
   const child = spawn(command, args, {
     stdio: ['ignore', 'pipe', 'pipe'],
-    env: { ...process.env, PYTHONPATH: TRAINING },
+    env: { ...process.env, PYTHONPATH: TRAINING, HF_HUB_ETAG_TIMEOUT: String(HUB_SECONDS) },
   });
   let log = '';
   child.stderr.on('data', (chunk: Buffer) => {
