@@ -133,7 +133,7 @@ export function neo4jJars(version: string): string {
 export async function pythonWith(requirements: string): Promise<string> {
   const python = await pythonPath((message) => log('info', message));
   const file = join(PACKAGE_ROOT, requirements);
-  if (!run(python, ['-m', 'pip', 'install', '--quiet', '--no-compile', '-r', file]))
+  if (!run(python, ['-m', 'pip', 'install', '--quiet', '-r', file]))
     throw new ServiceError(`pip could not install ${readFileSync(file, 'utf8').trim().split('\n').join(', ')}`);
   return python;
 }

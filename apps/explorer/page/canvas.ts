@@ -38,7 +38,7 @@ export class Canvas {
         labelGridCellSize: 72,
         labelRenderedSizeThreshold: 0,
       },
-      primitives: { edges: { extremities: [extremityArrow()] } },
+      primitives: { edges: { extremities: [extremityArrow({ lengthRatio: 8, widthRatio: 6 })] } },
       styles: {
         nodes: {
           x: { attribute: 'x' },
@@ -59,6 +59,8 @@ export class Canvas {
         return {
           ...node,
           labelColor: this.#theme.ink,
+          labelBackgroundColor: this.#theme.ground,
+          labelBackgroundPadding: 1,
           labelSize: focused ? 15 : 12,
           labelVisibility: focused || graph.order <= ALL_LABELLED ? 'visible' : 'auto',
         };

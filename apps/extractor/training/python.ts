@@ -6,11 +6,9 @@ import { messageOf, ServiceError } from '#shared/errors';
 import { CACHE, PACKAGE_ROOT } from '#shared/paths';
 
 const TRAINING = join(PACKAGE_ROOT, 'training');
-const ENVIRONMENT = join(CACHE, 'python');
+const LEAST_MINOR = 14;
 /** Mirrors of Hugging Face are often set up with a timeout of decades, on which its HTTP client overflows. */
 const HUB_SECONDS = Math.min(Number(process.env.HF_HUB_ETAG_TIMEOUT) || 10, 86_400);
-const REFUSE_OLD =
-  'import sys; sys.version_info >= (3, 14) or sys.exit("training needs Python 3.14 or later, not " + sys.version)';
 
 async function run(command: string, args: string[], onLine: (line: string) => void = () => {}): Promise<void> {
   const child = spawn(command, args, {
@@ -25,23 +23,27 @@ async function run(command: string, args: string[], onLine: (line: string) => vo
   const code = await new Promise((resolve, reject) => {
     child.on('close', resolve);
     child.on('error', (error) =>
-      reject(new ServiceError(`training needs Python 3.14 or later as ${command}: ${messageOf(error)}`)),
+      reject(new ServiceError(`training needs Python 3.${LEAST_MINOR} or later as ${command}: ${messageOf(error)}`)),
     );
   });
   if (code !== 0) throw new ServiceError(`Python failed:\n${log.trim()}`);
 }
 
-/** The Python that has the trainer's libraries: `SKG_PYTHON`, or an environment made on first use. */
+/** The Python that has the trainer's libraries: `SKG_PYTHON`, or an environment made on first use for each release. */
 export async function pythonPath(say: (message: string) => void): Promise<string> {
   if (process.env.SKG_PYTHON) return process.env.SKG_PYTHON;
-  const python = join(ENVIRONMENT, process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python');
+  let minor = 0;
+  await run('python3', ['-c', 'import sys; print(sys.version_info.minor)'], (line) => (minor = Number(line)));
+  if (minor < LEAST_MINOR)
+    throw new ServiceError(`training needs Python 3.${LEAST_MINOR} or later, and python3 is 3.${minor}`);
+  const environment = join(CACHE, `python-3.${minor}`);
+  const python = join(environment, process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python');
   const requirements = join(TRAINING, 'requirements.txt');
-  const installed = join(ENVIRONMENT, 'requirements.txt');
+  const installed = join(environment, 'requirements.txt');
   if (!existsSync(installed) || !readFileSync(installed).equals(readFileSync(requirements))) {
-    await run('python3', ['-c', REFUSE_OLD]);
-    say(`Installing PyTorch into ${ENVIRONMENT}. This happens once, and downloads about 3 GB.`);
-    await run('python3', ['-m', 'venv', '--clear', ENVIRONMENT]);
-    await run(python, ['-m', 'pip', 'install', '--quiet', '--no-compile', '-r', requirements]);
+    say(`Installing PyTorch into ${environment}. This happens once, and downloads about 3 GB.`);
+    await run('python3', ['-m', 'venv', environment]);
+    await run(python, ['-m', 'pip', 'install', '--quiet', '-r', requirements]);
     writeFileSync(installed, readFileSync(requirements));
   }
   return python;
