@@ -5,9 +5,10 @@ import { DATA } from './corpus.ts';
 import { extraction } from './extraction.ts';
 import { gpu } from './gpu.ts';
 import { REPEATS, SCRATCH, scratch } from './measure.ts';
-import { increment, sink, whole } from './neo4j.ts';
+import { increment, whole } from './neo4j.ts';
 import { commands, queries } from './reading.ts';
 import { ingestCorpus } from './recorded.ts';
+import { sink } from './sink.ts';
 import { stages } from './stages.ts';
 
 // `npm run bench -- [SECTION...]`
@@ -35,12 +36,12 @@ if (unknown || !existsSync(DATA)) {
 
 console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}, medians of ${REPEATS}`);
 const services = await Services.in(scratch());
-process.env.NEO4J_PASSWORD = services.env.NEO4J_PASSWORD;
 for (const name of Object.keys(process.env)) if (/^SKG_(REDIS|NEO4J|DATA)$/.test(name)) delete process.env[name];
 try {
   for (const name of chosen) {
+    process.env.NEO4J_PASSWORD = services.env.NEO4J_PASSWORD;
     if (!['extraction', 'gpu', 'whole'].includes(name)) await ingestCorpus();
-    if (!['extraction', 'gpu', 'commands'].includes(name))
+    if (!['extraction', 'gpu', 'commands', 'sink'].includes(name))
       await Promise.all([services.start('redis'), services.start('neo4j')]);
     await SECTIONS[name]!(services);
   }

@@ -1,22 +1,14 @@
 import { hash } from 'node:crypto';
 import { cpSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { readRows } from '../apps/loader/graph/rows.ts';
-import { Ledger } from '../apps/loader/ledger/ledger.ts';
 import { type QueryOptions, runQuery } from '../apps/loader/reading/query.ts';
 import { Neo4j } from '../apps/loader/sinks/neo4j/connection.ts';
-import { createSchema, writeEdges, writeNodes } from '../apps/loader/sinks/neo4j/sink.ts';
-import { CONSTRAINTS, INDEXES } from '../apps/loader/sinks/neo4j/statements.ts';
-import { program, pythonWith, run } from '../infra/programs.ts';
 import type { Services } from '../infra/services.ts';
 import { heldOutPosts, POSTS, WIKIS, writeRecords } from './corpus.ts';
 import { distributed } from './extraction.ts';
-import { launch, median, report, scratch, skg, timed } from './measure.ts';
+import { median, report, scratch, skg } from './measure.ts';
 import { FULL } from './recorded.ts';
 
-const ONE_BY_ONE = 2000;
-
-async function clear(neo4j: Neo4j, pattern = '(x)'): Promise<void> {
+export async function clear(neo4j: Neo4j, pattern = '(x)'): Promise<void> {
   while (
     (await neo4j.run<{ n: number }>(`MATCH ${pattern} WITH x LIMIT 20000 DETACH DELETE x RETURN count(*) AS n`))[0]!.n >
     0
@@ -31,65 +23,9 @@ async function reset(neo4j: Neo4j): Promise<void> {
   await clear(neo4j);
 }
 
-async function using<T>({ env }: Services, work: (neo4j: Neo4j) => Promise<T>): Promise<T> {
+export async function using<T>({ env }: Services, work: (neo4j: Neo4j) => Promise<T>): Promise<T> {
   const neo4j = await Neo4j.connect({ neo4j: env.SKG_NEO4J });
   return work(neo4j).finally(() => neo4j.close());
-}
-
-/** The same edges with the same properties, between nodes that are there already. */
-export async function sink(services: Services): Promise<void> {
-  // neo4j-graphrag writes through APOC.
-  for (const jar of [
-    'org.neo4j.procedure:apoc-core:5.26.19',
-    'org.neo4j.procedure:apoc-common:5.26.19',
-    'org.roaringbitmap:RoaringBitmap:0.7.17',
-    'com.opencsv:opencsv:5.7.1',
-  ]) {
-    run(program('maven'), [
-      '-q',
-      '-B',
-      'dependency:copy',
-      `-Dartifact=${jar}`,
-      `-DoutputDirectory=${join(services.folder, 'neo4j/plugins')}`,
-    ]);
-  }
-  await services.stop('neo4j').then(() => services.start('neo4j'));
-  return using(services, async (neo4j) => {
-    const ledger = Ledger.read(FULL);
-    const pages = [...readRows(ledger, 'edge')];
-    const edges = pages.flat();
-    await clear(neo4j);
-    await createSchema(neo4j, [...CONSTRAINTS, ...INDEXES]);
-    await writeNodes(neo4j, 'entity', readRows(ledger, 'entity'));
-    ledger.close();
-    const afresh = (write: () => Promise<{ seconds: number }>) => median(() => clear(neo4j, '()-[x]->()').then(write));
-    const ours = await afresh(() => timed(() => writeEdges(neo4j, 'edge', pages)));
-    const naive = await afresh(() =>
-      timed(async () => {
-        for (const { from, type, to, ...properties } of edges.slice(0, ONE_BY_ONE)) {
-          await neo4j.run(
-            `MERGE (a:Entity {id: $from}) MERGE (b:Entity {id: $to}) MERGE (a)-[r:${type}]->(b) SET r += $properties`,
-            { from, to, properties },
-          );
-        }
-      }),
-    );
-    const [python, file] = [await pythonWith('bench/requirements.txt'), writeRecords('edges.jsonl', edges)];
-    const graphrag = await median(async () => {
-      await clear(neo4j);
-      return { seconds: Number((await launch(python, ['bench/graphrag.py', services.env.SKG_NEO4J, file]).done).out) };
-    });
-    const rates = {
-      'our sink': edges.length / ours.seconds,
-      'one MERGE a triplet': ONE_BY_ONE / naive.seconds,
-      "neo4j-graphrag's writer": edges.length / graphrag.seconds,
-    };
-    report(
-      `writing ${edges.length} edges to Neo4j`,
-      ['edges/s', 'ours ÷ this'],
-      Object.entries(rates).map(([name, rate]) => [name, rate, rates['our sink'] / rate]),
-    );
-  });
 }
 
 export function increment(services: Services): Promise<void> {

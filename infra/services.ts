@@ -35,7 +35,7 @@ function listening(port: number): Promise<boolean> {
 
 /** A real Redis and a real Neo4j on loopback, with their data, logs and settings in one folder. */
 export class Services {
-  static async in(folder: string): Promise<Services> {
+  static async in(folder: string, neo4jVersion = NEO4J_VERSION): Promise<Services> {
     const file = join(folder, 'settings.json');
     if (!existsSync(file)) {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -44,12 +44,13 @@ export class Services {
         JSON.stringify({ redis: await freePort(), neo4j: await freePort(), password: randomBytes(12).toString('hex') }),
       );
     }
-    return new Services(resolve(folder), JSON.parse(readFileSync(file, 'utf8')));
+    return new Services(resolve(folder), JSON.parse(readFileSync(file, 'utf8')), neo4jVersion);
   }
 
   private constructor(
     readonly folder: string,
     private readonly settings: Record<Server, number> & { password: string },
+    private readonly neo4jVersion: string,
   ) {}
 
   get env(): Record<'SKG_REDIS' | 'SKG_NEO4J' | 'NEO4J_USERNAME' | 'NEO4J_PASSWORD', string> {
@@ -135,7 +136,7 @@ export class Services {
       'db.tx_log.preallocate=false',
       'db.tx_log.rotation.retention_policy=keep_none',
     ];
-    if (!NEO4J_VERSION.startsWith('5.'))
+    if (!this.neo4jVersion.startsWith('5.'))
       settings.push(
         'dbms.fleet_manager.enabled=false',
         'server.fleet_discovery.enabled=false',
@@ -148,8 +149,8 @@ export class Services {
       '-Xmx2g',
       '-XX:+UseParallelGC',
       '-cp',
-      [neo4jJars(NEO4J_VERSION), join(home, 'plugins')].map((jars) => join(jars, '*')).join(delimiter),
-      `org.neo4j.server.${NEO4J_VERSION.startsWith('5.') ? 'CommunityEntryPoint' : 'Neo4jCommunity'}`,
+      [neo4jJars(this.neo4jVersion), join(home, 'plugins')].map((jars) => join(jars, '*')).join(delimiter),
+      `org.neo4j.server.${this.neo4jVersion.startsWith('5.') ? 'CommunityEntryPoint' : 'Neo4jCommunity'}`,
       `--home-dir=${home}`,
       `--config-dir=${home}`,
     ];
