@@ -1,11 +1,11 @@
 import { ranked } from '#shared/ordering';
 import type { Mention, SentenceRecord } from '#shared/sentence';
-import { readRecords } from './corpus.ts';
+import { readRecords, writeRecords } from './corpus.ts';
 
-// `node dist/bench/ensemble.js LARGE SMALL SHARE`: prints the mean of two models' soft records of the same sentences.
+// `node dist/bench/ensemble.js LARGE SMALL`: the mean of two models' soft records of the same sentences.
 
-/** SHARE is the large model's. */
-const WEIGHTS = [Number(process.argv[4]), 1 - Number(process.argv[4])];
+/** Chosen on dev. The large model is the less sure of itself, so it gets a little more. */
+const WEIGHTS = [0.55, 0.45];
 
 const extentOf = ({ start, end }: Mention): string => `${start} ${end}`;
 
@@ -42,5 +42,6 @@ function mean(records: SentenceRecord[]): SentenceRecord {
   return { ...records[0]!, entities, relations: chances.filter(({ score }) => score > 0.5), chances };
 }
 
-const [large, small] = await Promise.all(process.argv.slice(2, 4).map(readRecords<SentenceRecord>));
-for (const [at, record] of large!.entries()) console.log(JSON.stringify(mean([record, small![at]!])));
+const [large, small] = await Promise.all(process.argv.slice(2).map(readRecords<SentenceRecord>));
+const means = large!.map((record, at) => mean([record, small![at]!]));
+console.log(`${means.length} sentences in ${writeRecords('ensemble.jsonl', means)}`);
