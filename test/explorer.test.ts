@@ -64,6 +64,17 @@ test('it opens on the best-known entities, drawn in WebGL, and a click on a node
   await shows('#panel h2', 'Werkzeug');
 });
 
+test('the drawing survives a pointer that sweeps over it while the view changes', async () => {
+  await page.waitForSelector('#graph[data-settled="true"] canvas');
+  const { x, y, width, height } = await page.locator('#graph').boundingBox();
+  await page.mouse.move(x + width / 2, y);
+  await page.mouse.move(x + width / 2, y + height / 2, { steps: 10 });
+  await page.evaluate(() => document.querySelector('#panel a').click());
+  await page.mouse.move(x + width / 2, y + height, { steps: 10 });
+  await page.waitForSelector('#graph[data-settled="true"] canvas');
+  await shows('#panel h2', 'Django');
+});
+
 test('by keyboard alone: search an alias, open it, and come back', async () => {
   await shows('#panel h2', 'The best known');
   await page.keyboard.press('/');

@@ -1,7 +1,7 @@
 import { MultiDirectedGraph } from 'graphology';
 import forceAtlas2 from 'graphology-layout-forceatlas2';
 import Sigma from 'sigma';
-import { extremityArrow } from 'sigma/rendering';
+import { extremityArrow, pathLine } from 'sigma/rendering';
 import type { Neighbourhood } from '#shared/graph';
 import { TYPE_COLOURS } from '#shared/ontology';
 
@@ -29,8 +29,7 @@ export class Canvas {
     private readonly container: HTMLElement,
     onClick: (id: string) => void,
   ) {
-    const graph = this.#graph;
-    this.#sigma = new Sigma(graph, container, {
+    this.#sigma = new Sigma(this.#graph, container, {
       settings: {
         allowInvalidContainer: true,
         itemSizesReference: 'screen',
@@ -38,7 +37,9 @@ export class Canvas {
         labelGridCellSize: 72,
         labelRenderedSizeThreshold: 0,
       },
-      primitives: { edges: { extremities: [extremityArrow({ lengthRatio: 8, widthRatio: 6 })] } },
+      // Without the default's loops, which would give every edge their many vertices.
+      primitives: { edges: { paths: [pathLine()], extremities: [extremityArrow({ lengthRatio: 8, widthRatio: 6 })] } },
+      // Attributes only: with a function among the styles, every step of the layout would style everything again.
       styles: {
         nodes: {
           x: { attribute: 'x' },
@@ -46,33 +47,21 @@ export class Canvas {
           size: { attribute: 'size' },
           color: { attribute: 'color' },
           label: { attribute: 'label' },
+          labelColor: { attribute: 'ink' },
+          labelBackgroundColor: { attribute: 'ground' },
+          labelSize: { attribute: 'labelSize' },
+          labelVisibility: { attribute: 'labelVisibility' },
+          labelBackgroundPadding: 1,
           labelPosition: 'below',
           labelFont: 'system-ui, sans-serif',
           cursor: 'pointer',
         },
-        edges: { size: { attribute: 'size' }, head: { attribute: 'head' } },
-      },
-      nodeReducer: (id, node) => {
-        if (this.#hovered && id !== this.#hovered && !graph.areNeighbors(id, this.#hovered))
-          return { ...node, color: this.#theme.faded, label: '' };
-        const focused = id === this.#selected || id === this.#hovered;
-        return {
-          ...node,
-          labelColor: this.#theme.ink,
-          labelBackgroundColor: this.#theme.ground,
-          labelBackgroundPadding: 1,
-          labelSize: focused ? 15 : 12,
-          labelVisibility: focused || graph.order <= ALL_LABELLED ? 'visible' : 'auto',
-        };
-      },
-      edgeReducer: (id, edge) => {
-        const focus = this.#hovered ?? this.#selected;
-        return { ...edge, color: focus && graph.hasExtremity(id, focus) ? this.#theme.lit : this.#theme.edge };
+        edges: { size: { attribute: 'size' }, head: { attribute: 'head' }, color: { attribute: 'color' } },
       },
     });
     const hover = (id?: string): void => {
       this.#hovered = id;
-      this.#sigma.refresh();
+      this.#paint();
     };
     this.#sigma
       .on('clickNode', ({ node }) => onClick(node))
@@ -82,7 +71,7 @@ export class Canvas {
 
   setTheme(name: keyof typeof THEMES): void {
     this.#theme = THEMES[name];
-    this.#sigma.refresh();
+    this.#paint();
   }
 
   /** Entities that were shown already keep their places, and new ones start beside a neighbour. */
@@ -100,8 +89,8 @@ export class Canvas {
       };
       next.addNode(id, {
         ...place,
-        label: name,
-        color: TYPE_COLOURS[type],
+        name,
+        typeColour: TYPE_COLOURS[type],
         size: scale * (6 + 1.2 * Math.log10(posts + 1) ** 1.8),
       });
     });
@@ -116,8 +105,33 @@ export class Canvas {
     [this.#selected, this.#hovered] = [selected, undefined];
     this.#graph.clear();
     this.#graph.import(next);
+    this.#sigma.refresh(); // It cannot repaint an edge that it has not drawn yet.
+    this.#paint();
     this.#sigma.getCamera().setState({ x: 0.5, y: 0.5, ratio: 1 });
     this.#settle();
+  }
+
+  /** Sets what follows from the theme, the selection and the pointer. */
+  #paint(): void {
+    const [graph, hovered, { ink, ground, faded, lit, edge }] = [this.#graph, this.#hovered, this.#theme];
+    graph.updateEachNodeAttributes((id, node) => {
+      const aside = hovered && id !== hovered && !graph.areNeighbors(id, hovered);
+      const focused = id === this.#selected || id === hovered;
+      return {
+        ...node,
+        ink,
+        ground,
+        color: aside ? faded : node.typeColour,
+        label: aside ? '' : node.name,
+        labelSize: focused ? 15 : 12,
+        labelVisibility: focused || graph.order <= ALL_LABELLED ? 'visible' : 'auto',
+      };
+    });
+    const focus = hovered ?? this.#selected;
+    graph.updateEachEdgeAttributes((id, line) => ({
+      ...line,
+      color: focus && graph.hasExtremity(id, focus) ? lit : edge,
+    }));
   }
 
   #settle(): void {
@@ -134,7 +148,8 @@ export class Canvas {
       this.container.dataset.settled = String(left <= 0);
       if (left <= 0) return;
       const started = performance.now();
-      forceAtlas2.assign(this.#graph, { iterations, settings });
+      const places = forceAtlas2(this.#graph, { iterations, settings });
+      this.#graph.updateEachNodeAttributes((id, node) => Object.assign(node, places[id]), { attributes: ['x', 'y'] });
       left -= iterations;
       iterations = Math.max(1, Math.min(20, Math.floor((iterations * SLICE_MS) / (performance.now() - started + 0.1))));
       this.#frame = requestAnimationFrame(step);
