@@ -69,7 +69,7 @@ test('the drawing survives a pointer that sweeps over it while the view changes'
   const { x, y, width, height } = await page.locator('#graph').boundingBox();
   await page.mouse.move(x + width / 2, y);
   await page.mouse.move(x + width / 2, y + height / 2, { steps: 10 });
-  await page.evaluate(() => document.querySelector('#panel a').click());
+  await page.evaluate(() => document.querySelector('#panel a[href*=django]').click());
   await page.mouse.move(x + width / 2, y + height, { steps: 10 });
   await page.waitForSelector('#graph[data-settled="true"] canvas');
   await shows('#panel h2', 'Django');
