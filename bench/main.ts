@@ -37,9 +37,9 @@ if (unknown || !existsSync(DATA)) {
 console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}, medians of ${REPEATS}`);
 const services = await Services.in(scratch());
 for (const name of Object.keys(process.env)) if (/^SKG_(REDIS|NEO4J|DATA)$/.test(name)) delete process.env[name];
+process.env.NEO4J_PASSWORD = services.env.NEO4J_PASSWORD;
 try {
   for (const name of chosen) {
-    process.env.NEO4J_PASSWORD = services.env.NEO4J_PASSWORD;
     if (!['extraction', 'gpu', 'whole'].includes(name)) await ingestCorpus();
     if (!['extraction', 'gpu', 'commands', 'sink'].includes(name))
       await Promise.all([services.start('redis'), services.start('neo4j')]);

@@ -27,12 +27,12 @@ export function scratch(): string {
 export function launch(
   command: string,
   args: string[],
-  input = '',
+  { input = '', env = {} }: { input?: string; env?: NodeJS.ProcessEnv } = {},
 ): { stop(): void; said(): string; done: Promise<Finished> } {
   const started = performance.now();
   const child = spawn(command, command === process.execPath ? ['--import', REPORT_MEMORY, ...args] : args, {
     cwd: PACKAGE_ROOT,
-    env: { ...process.env, PYTHONPATH: 'training' },
+    env: { ...process.env, ...env, PYTHONPATH: 'training' },
   });
   let [out, err] = ['', ''];
   child.stdout.on('data', (chunk) => (out += chunk));
@@ -51,7 +51,7 @@ export function launch(
 
 /** A whole process, from its start to its end. */
 export const skg = (args: string[], input?: string): Promise<Finished> =>
-  launch(process.execPath, [MAIN, ...args], input).done;
+  launch(process.execPath, [MAIN, ...args], { input }).done;
 
 export async function timed(work: () => unknown): Promise<{ seconds: number }> {
   const started = performance.now();

@@ -24,7 +24,7 @@ async function reset(neo4j: Neo4j): Promise<void> {
 }
 
 export async function using<T>({ env }: Services, work: (neo4j: Neo4j) => Promise<T>): Promise<T> {
-  const neo4j = await Neo4j.connect({ neo4j: env.SKG_NEO4J });
+  const neo4j = await Neo4j.connect({ neo4j: env.SKG_NEO4J, neo4jPassword: env.NEO4J_PASSWORD });
   return work(neo4j).finally(() => neo4j.close());
 }
 

@@ -32,7 +32,6 @@ export async function sink(): Promise<void> {
     ]);
   }
   await services.start('neo4j');
-  process.env.NEO4J_PASSWORD = services.env.NEO4J_PASSWORD;
   return using(services, async (neo4j) => {
     const ledger = Ledger.read(FULL);
     const pages = [...readRows(ledger, 'edge')];
@@ -56,7 +55,8 @@ export async function sink(): Promise<void> {
     const [python, file] = [await pythonWith('bench/requirements.txt'), writeRecords('edges.jsonl', edges)];
     const graphrag = await median(async () => {
       await clear(neo4j);
-      return { seconds: Number((await launch(python, ['bench/graphrag.py', services.env.SKG_NEO4J, file]).done).out) };
+      const { env } = services;
+      return { seconds: Number((await launch(python, ['bench/graphrag.py', env.SKG_NEO4J, file], { env }).done).out) };
     });
     const rates = {
       'our sink': edges.length / ours.seconds,
