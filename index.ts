@@ -1,3 +1,4 @@
+import { checkNode } from '#shared/release';
 import type { SentenceRecord } from '#shared/sentence';
 import { Extractor, type ExtractorOptions } from './apps/extractor/extractor.ts';
 import { labelText } from './apps/extractor/records.ts';
@@ -8,6 +9,8 @@ export type { RunReport } from '#shared/loader-api';
 export type { Mention, SentenceRecord, Triplet } from '#shared/sentence';
 export { ingest, type SourceOptions, type StageOptions } from './apps/cli/pipeline.ts';
 export type { ExtractorOptions, QueryOptions };
+
+checkNode();
 
 const extractors = new Map<string, Promise<Extractor>>();
 

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '@/packages/shared/paths.js';
-import { launch, until } from './support/run.ts';
+import { launch, MAIN, until } from './support/run.ts';
 
 const NOBODY = 65534;
 const root = mkdtempSync(join(tmpdir(), 'skg-install-'));
@@ -73,6 +73,17 @@ test.each([
     }
   },
 );
+
+test.each([
+  ['command', MAIN, 2],
+  ['library', join(PACKAGE_ROOT, 'dist/index.js'), 1],
+])('the %s refuses an older Node, and names the one that it needs', async (_, entry, code) => {
+  const older = 'data:text/javascript,Object.defineProperty(process.versions,"node",{value:"24.1.0"})';
+  expect(await launch(process.execPath, ['--import', older, entry]).done).toMatchObject({
+    code,
+    err: expect.stringContaining('skg needs Node >=26, and this is 24.1.0'),
+  });
+});
 
 test('the lock file names no registry host', () => {
   expect(readFileSync(join(PACKAGE_ROOT, 'package-lock.json'), 'utf8')).not.toMatch(/"resolved"/);
