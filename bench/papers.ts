@@ -33,10 +33,10 @@ const CARE = '--network care --batch 8 --head-rate 0.0005';
 
 const ROWS: Record<string, [data: Data, flags: string]> = {
   'scl-conll04': [split('conll04', '--train'), `${SCL} ${BERT} --epochs 15`],
-  'scl-scierc': [split('scierc', '--train'), `${SCL} ${BERT} --epochs 8 --undirected Compare,Conjunction`],
+  'scl-scierc': [split('scierc', '--train'), `${SCL} --epochs 15 --undirected Compare,Conjunction`],
   'scl-ade': [firstAdeFold, `${SCL} ${BERT} --epochs 4`],
-  'care-scierc': [split('scierc', '--dev'), `${CARE} ${BERT} --epochs 10`],
-  'care-webnlg': [split('webnlg', '--dev'), `${CARE} ${BERT} --epochs 10`],
+  'care-scierc': [split('scierc', '--dev'), `${CARE} --epochs 10`],
+  'care-webnlg': [split('webnlg', '--dev'), `${CARE} --epochs 5`],
   ...Object.fromEntries(
     ['none', 'entity', 'relation', 'both'].map((which) => [
       `contrast-${which}`,
